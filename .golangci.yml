@@ -1,0 +1,85 @@
+version: "2"
+
+run:
+  build-tags: [faults]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+  settings:
+    gocognit:
+      min-complexity: 25
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      # Imports never point up: base < rules < edges < flows. docs/architecture.md has the layers.
+      rules:
+        base:
+          files: ["**/pkg/{model,config,state,proc,clock,fault}/**", "!$test"]
+          list-mode: lax
+          allow: [cycler/pkg/model, cycler/pkg/state, cycler/pkg/proc, cycler/pkg/clock, cycler/pkg/fault]
+          deny: &everything-else
+            - {pkg: cycler/, desc: imports never point up}
+        rules:
+          files: ["**/pkg/{queue,route,contract,audit,secret,gate,shell,receipt,text,patch}/**", "!$test"]
+          list-mode: lax
+          allow:
+            - cycler/pkg/model
+            - cycler/pkg/config
+            - cycler/pkg/proc
+            - cycler/pkg/contract
+            - cycler/pkg/route
+            - cycler/pkg/secret
+            - cycler/pkg/shell
+            - cycler/pkg/text
+            - cycler/pkg/patch
+          deny: *everything-else
+        edges:
+          files: ["**/pkg/{linear,github,git,worktree,agent,scheduler,notify,skillpack}/**", "!$test"]
+          deny:
+            - {pkg: cycler/pkg/poller, desc: imports never point up}
+            - {pkg: cycler/pkg/steer, desc: imports never point up}
+            - {pkg: cycler/pkg/workflow, desc: imports never point up}
+            - {pkg: cycler/pkg/review, desc: imports never point up}
+            - {pkg: cycler/pkg/guard, desc: imports never point up}
+            - {pkg: cycler/pkg/inspect, desc: imports never point up}
+            - {pkg: cycler/pkg/setup, desc: imports never point up}
+            - {pkg: cycler/pkg/doctor, desc: imports never point up}
+            - {pkg: cycler/pkg/report, desc: imports never point up}
+            - {pkg: cycler/pkg/remote, desc: imports never point up}
+        review:
+          files: ["**/pkg/review/**"]
+          deny:
+            - {pkg: cycler/pkg/linear, desc: review knows nothing of the tracker}
+        product:
+          files: ["**/pkg/**", "**/cmd/**", "!$test"]
+          deny:
+            - {pkg: cycler/test, desc: stand-ins never ship}
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: _test\.go
+        linters: [gocognit, noctx]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [cycler]

@@ -1,0 +1,72 @@
+CLAUDE_VERSION     := 2.1.358
+CODEX_VERSION      := 0.177.3
+COPILOT_VERSION    := 1.0.102
+GOLANGCI_VERSION   := 2.15.0
+SHELLCHECK_VERSION := 0.11.0
+
+# Each pinned tool has a folder named for its version, so a new pin installs anew.
+CLAUDE     := .tools/claude-$(CLAUDE_VERSION)/node_modules/.bin/claude
+CODEX      := .tools/codex-$(CODEX_VERSION)/node_modules/.bin/codex
+COPILOT    := .tools/copilot-$(COPILOT_VERSION)/node_modules/.bin/copilot
+GOLANGCI   := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+SHELLCHECK := .tools/shellcheck-$(SHELLCHECK_VERSION)/bin/shellcheck
+
+RUNTIME ?= claude
+SCRIPTS  = $(shell git grep -lE '^.!(/bin/sh|/usr/bin/env (ba)?sh)' -- ':!*.go' ':!*.md' ':!*.txtar')
+NPM      = npm install --silent --no-audit --no-fund --no-package-lock --prefix
+
+.PHONY: build demo test lint bench soak eval dist agents clean
+
+build:
+	go build -o build/ ./cmd/...
+
+demo: build $(CLAUDE) $(if $(filter codex,$(RUNTIME)),$(CODEX)) $(if $(filter copilot,$(RUNTIME)),$(COPILOT))
+	@go run ./test/demo -runtime $(RUNTIME) $(if $(filter 1,$(LIVE)),-live)
+
+test: agents
+	go test -timeout 30m ./...
+
+lint: $(GOLANGCI) $(SHELLCHECK)
+	$(GOLANGCI) run
+	GOOS=linux go vet ./cmd/... ./pkg/... ./harness/...
+	GOOS=darwin go vet ./cmd/... ./pkg/... ./harness/...
+	$(SHELLCHECK) $(SCRIPTS)
+
+bench: build
+	@go run ./test/bench $(ONLY)
+
+soak:
+	go test -count 1 -timeout 0 ./test/faults -schedules 1000
+
+eval: build $(CLAUDE)
+	@go run ./test/eval
+
+dist:
+	go run ./tools/dist
+
+agents: $(CLAUDE) $(CODEX) $(COPILOT)
+
+clean:
+	rm -rf build dist
+
+$(CLAUDE):
+	$(NPM) .tools/claude-$(CLAUDE_VERSION) @anthropic-ai/claude-code@$(CLAUDE_VERSION)
+
+$(CODEX):
+	$(NPM) .tools/codex-$(CODEX_VERSION) @openai/codex@$(CODEX_VERSION)
+
+$(COPILOT):
+	$(NPM) .tools/copilot-$(COPILOT_VERSION) @github/copilot@$(COPILOT_VERSION)
+
+$(GOLANGCI):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+
+# shellcheck is no Go or npm package: it comes from conda-forge, else from the system.
+$(SHELLCHECK):
+	@if command -v micromamba >/dev/null; then \
+		micromamba create -q -y -p "$(CURDIR)/.tools/shellcheck-$(SHELLCHECK_VERSION)" -c conda-forge shellcheck=$(SHELLCHECK_VERSION); \
+	elif command -v shellcheck >/dev/null; then \
+		mkdir -p $(@D) && ln -sf "$$(command -v shellcheck)" $@; \
+	else \
+		echo "make lint needs shellcheck: install it, or micromamba, with your package manager" >&2; exit 1; \
+	fi
