@@ -1,0 +1,29 @@
+// Package clock tells the time of day, and how long the machine has been awake.
+package clock
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Clock is passed to whatever decides by time.
+type Clock interface {
+	Now() time.Time
+	// Awake is the time since boot, less sleep. Unlike Go's monotonic reading it can be
+	// compared between processes. It starts again at a reboot.
+	Awake() time.Duration
+}
+
+// System returns the machine's clock.
+func System() Clock { return system{} }
+
+type system struct{}
+
+func (system) Now() time.Time { return time.Now() }
+
+func (system) Awake() time.Duration {
+	var ts unix.Timespec
+	_ = unix.ClockGettime(awakeClock, &ts) // fails only for a clock that does not exist
+	return time.Duration(ts.Nano())
+}

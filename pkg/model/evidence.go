@@ -1,0 +1,69 @@
+package model
+
+// Outcome is how a check ended. The zero value is never a pass.
+type Outcome string
+
+// The outcomes.
+const (
+	NotRun Outcome = ""
+	Passed Outcome = "pass"
+	Failed Outcome = "fail"
+)
+
+// ChangeKind says what happened to a file.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	Added    ChangeKind = "added"
+	Modified ChangeKind = "modified"
+	Deleted  ChangeKind = "deleted"
+	Renamed  ChangeKind = "renamed"
+)
+
+// Change is one file of a diff, with a path from the repo's root.
+type Change struct {
+	Kind ChangeKind `json:"kind"`
+	Path string     `json:"path"`
+	From string     `json:"from,omitempty"` // the old path of a rename
+}
+
+// AuditCheck is one of the audit's checks. With no faults it is clean.
+type AuditCheck struct {
+	Name   string   `json:"name"`
+	Faults []string `json:"faults,omitempty"`
+}
+
+// GateCheck is one step of a gate.
+type GateCheck struct {
+	Name    string  `json:"name"`
+	Outcome Outcome `json:"outcome"`
+}
+
+// GateResult is one run of a gate.
+type GateResult struct {
+	Source  string      `json:"source"` // which gate ran, in words
+	Outcome Outcome     `json:"outcome"`
+	Checks  []GateCheck `json:"checks,omitempty"`
+	Flaky   bool        `json:"flaky,omitempty"` // it failed once on the same tree
+	Output  string      `json:"-"`               // the end of what it printed
+}
+
+// Acceptance is an acceptance check on the base commit and on the change.
+type Acceptance struct {
+	Command string  `json:"command"`
+	Before  Outcome `json:"before,omitempty"`
+	After   Outcome `json:"after,omitempty"`
+}
+
+// Evidence is what the engine itself saw on one tree. The receipt is written from it.
+type Evidence struct {
+	Tree    string       `json:"tree,omitempty"`
+	Files   int          `json:"files,omitempty"`
+	Audit   []AuditCheck `json:"audit,omitempty"`
+	Judge   Outcome      `json:"judge,omitempty"` // the audit judge's
+	Gate    GateResult   `json:"gate,omitzero"`
+	Checks  []Acceptance `json:"checks,omitempty"`
+	Watch   []string     `json:"watch,omitempty"`    // for the reviewer: weakened tests, edits to what the gate runs
+	RedBase string       `json:"red_base,omitempty"` // the base commit, if the gate fails there too
+}

@@ -1,0 +1,16 @@
+package model
+
+// Progress is the engine's own bookkeeping within a cycle.
+type Progress struct {
+	Tasks int `json:"tasks,omitempty"`
+	// Owed is what the source has yet to hear, oldest first.
+	Owed []Event `json:"owed,omitempty"`
+}
+
+// carried is what outlives a cycle.
+func (p Progress) carried() Progress { return Progress{Tasks: p.Tasks, Owed: p.Owed} }
+
+// Event is something to report to a run's source.
+type Event struct {
+	ID string `json:"id"`
+}
