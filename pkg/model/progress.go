@@ -1,18 +1,110 @@
 package model
 
-// Progress is the engine's own bookkeeping within a cycle.
+// Progress is the engine's own bookkeeping.
 type Progress struct {
-	Tasks int `json:"tasks,omitempty"`
-	// Owed is what the source has yet to hear, oldest first.
+	// These outlive a cycle.
+
+	// Tasks and Events count what was ever opened and owed, to give each its number.
+	Tasks  int `json:"tasks,omitempty"`
+	Events int `json:"events,omitempty"`
+	// Owed is what the world has yet to hear, oldest first. Starting the engine delivers it.
 	Owed []Event `json:"owed,omitempty"`
 	// Kept lists the commits that people pushed to the branch. They are not held against the contract.
 	Kept []string `json:"kept,omitempty"`
+	// Unheard is what no task has carried yet.
+	Unheard []Message `json:"unheard,omitempty"`
+
+	// These begin anew with each cycle.
+
+	Prepared bool `json:"prepared,omitempty"`
+	// Conversation is a managed author's, to be resumed with the next task.
+	Conversation string `json:"conversation,omitempty"`
+	// Shelved is the task that was open when the run was parked.
+	Shelved *Task `json:"shelved,omitempty"`
+	// AwaitsGo marks a run that is parked until a person approves its contract.
+	AwaitsGo bool `json:"awaits_go,omitempty"`
+
+	// Rounds counts the times that each phase has sent the work back.
+	Rounds map[Phase]int `json:"rounds,omitempty"`
+	// Fault is what the next fix task is about.
+	Fault string `json:"fault,omitempty"`
+	// Drifts counts the times that a gate or hook changed the tree under the engine.
+	Drifts int `json:"drifts,omitempty"`
+	// BaseGate is the gate's outcome on the base commit, once a red gate has raised the question.
+	BaseGate Outcome `json:"base_gate,omitempty"`
+
+	// Heard is what tasks have carried and nobody has answered yet; Answers are the author's.
+	Heard   []Message `json:"heard,omitempty"`
+	Answers []Answer  `json:"answers,omitempty"`
+	// HeardAt is the pushed commit that Heard is about.
+	HeardAt string `json:"heard_at,omitempty"`
+	// MayRevise is set while the author acts on a person's words, which alone can reopen a contract.
+	MayRevise bool `json:"may_revise,omitempty"`
+	// Latest is the author's summary of the last task.
+	Latest string `json:"latest,omitempty"`
+	// Steers counts the rounds spent on a pull request's feedback since a member last replied.
+	Steers      int  `json:"steers,omitempty"`
+	OutOfSteers bool `json:"out_of_steers,omitempty"`
+
+	// Sync and MergeBase say that the remote branch, and the base, are to be merged in.
+	Sync      bool `json:"sync,omitempty"`
+	MergeBase bool `json:"merge_base,omitempty"`
+	// Conflicts are the files that the author is asked to resolve.
+	Conflicts []string `json:"conflicts,omitempty"`
+
+	// Opening is the intent to open a pull request; PullBefore the branch's latest before that.
+	Opening    bool `json:"opening,omitempty"`
+	PullBefore int  `json:"pull_before,omitempty"`
+	// Told names what is said only once in a cycle.
+	Told []string `json:"told,omitempty"`
 }
 
-// carried is what outlives a cycle.
-func (p Progress) carried() Progress { return Progress{Tasks: p.Tasks, Owed: p.Owed, Kept: p.Kept} }
+func (p Progress) carried() Progress {
+	return Progress{Tasks: p.Tasks, Events: p.Events, Owed: p.Owed, Kept: p.Kept, Unheard: p.Unheard}
+}
 
-// Event is something to report to a run's source.
+// Column is a place on the board by its meaning; the config and the team give it a name.
+type Column string
+
+// The columns that the engine moves an issue to.
+const (
+	ColumnStarted  Column = "started"
+	ColumnReview   Column = "review"
+	ColumnApproved Column = "approved"
+	ColumnBlocked  Column = "blocked"
+	ColumnDone     Column = "done"
+)
+
+// Event is one outward effect that a run owes. Exactly one field beside ID is set.
 type Event struct {
-	ID string `json:"id"`
+	ID      string  `json:"id"`
+	Comment string  `json:"comment,omitempty"`
+	Move    Column  `json:"move,omitempty"`
+	Attach  *Pull   `json:"attach,omitempty"`
+	Notice  *Notice `json:"notice,omitempty"`
+	Learn   *Edits  `json:"learn,omitempty"`
 }
+
+// Edits bounds what people changed on a pull request between cycler's last push and its merge.
+type Edits struct {
+	Pull int    `json:"pull"`
+	From string `json:"from"`
+}
+
+// Wakes reports whether a message sets a resting run to work again, which takes a slot.
+// Any other message is dealt with by starting the engine alone.
+func (r *Run) Wakes(m Message) bool {
+	steers := m.Kind == MsgFeedback || m.Kind == MsgCI
+	switch {
+	case !m.Kind.NeedsAuthor() || !r.Workflow.HasAuthor() && r.Status != Parked || r.HasSeen(m.ID):
+		return false
+	case steers && r.Progress.OutOfSteers:
+		return false
+	case r.Status == Parked:
+		return m.ByPerson()
+	}
+	return r.Status == Done
+}
+
+// ByPerson reports whether a person wrote the message.
+func (m Message) ByPerson() bool { return m.Kind == MsgReply || m.Kind == MsgFeedback && !m.Bot }
