@@ -1,0 +1,77 @@
+package model
+
+import "time"
+
+// HoldKind says what keeps work from starting.
+type HoldKind string
+
+// The kinds of hold.
+const (
+	HoldPaused     HoldKind = "paused"
+	HoldConfig     HoldKind = "config"
+	HoldSignedOut  HoldKind = "signed-out" // of the tracker or the forge
+	HoldOutage     HoldKind = "outage"
+	HoldLoggedOut  HoldKind = "logged-out" // a run met a dead login
+	HoldLogin      HoldKind = "login"      // the pre-flight refused the login
+	HoldUsageLimit HoldKind = "usage-limit"
+	HoldReserve    HoldKind = "reserve"
+	HoldBudget     HoldKind = "budget"
+	HoldRedBase    HoldKind = "red-base"
+	HoldRepo       HoldKind = "repo" // it cannot be reached
+	HoldDisk       HoldKind = "disk"
+	HoldDarkWake   HoldKind = "dark-wake"
+)
+
+// Fault reports whether such a hold means that something is wrong, as opposed to a limit
+// that the user chose.
+func (k HoldKind) Fault() bool {
+	return k != HoldPaused && k != HoldBudget && k != HoldReserve && k != HoldDarkWake
+}
+
+// Hold keeps work from starting: on one runtime, in one repo, or with neither set, all of it.
+type Hold struct {
+	Kind    HoldKind  `json:"kind"`
+	Runtime Runtime   `json:"runtime,omitempty"`
+	Repo    string    `json:"repo,omitempty"`
+	Reason  string    `json:"reason"`
+	Fix     string    `json:"fix,omitempty"` // empty if nobody need do anything
+	Since   time.Time `json:"since"`
+	Until   time.Time `json:"until,omitzero"`
+	// Mark is what must change to lift it: a credential's fingerprint, or a base commit.
+	Mark string `json:"mark,omitempty"`
+}
+
+// Same reports whether two holds have the same cause and scope.
+func (h Hold) Same(o Hold) bool {
+	return h.Kind == o.Kind && h.Runtime == o.Runtime && h.Repo == o.Repo
+}
+
+// Waiting is work that a poll did not start, and why.
+type Waiting struct {
+	Key   string `json:"key"`
+	Title string `json:"title"`
+	URL   string `json:"url,omitempty"`
+	Why   string `json:"why"`
+	Fix   string `json:"fix,omitempty"` // empty if it starts by itself
+}
+
+// RepoStatus is a configured repository, as the last poll knew it.
+type RepoStatus struct {
+	Name    string `json:"name"`
+	Path    string `json:"path,omitempty"`
+	Problem string `json:"problem,omitempty"`
+}
+
+// PollStatus is what the last poll saw. It is a report: no decision rests on it.
+type PollStatus struct {
+	At      time.Time    `json:"at"` // zero if no poll has run
+	Line    string       `json:"line"`
+	Healthy bool         `json:"healthy"`
+	Started []string     `json:"started,omitempty"` // keys that this poll started or resumed
+	Running []string     `json:"running,omitempty"` // keys that hold a slot
+	Queue   []Waiting    `json:"queue,omitempty"`   // in the order of starting
+	Holds   []Hold       `json:"holds,omitempty"`
+	Watched []string     `json:"watched,omitempty"` // keys of runs that are working, parked or in review
+	Sweeps  []string     `json:"sweeps,omitempty"`  // keys of the sweeps that are queued or watched
+	Repos   []RepoStatus `json:"repos,omitempty"`
+}
