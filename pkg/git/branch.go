@@ -1,0 +1,58 @@
+package git
+
+import (
+	"context"
+)
+
+// CurrentBranch returns the branch that is checked out, or "" if HEAD is detached.
+func (r Repo) CurrentBranch(ctx context.Context) (string, error) {
+	return r.line(ctx, "branch", "--show-current")
+}
+
+func (r Repo) hasBranch(ctx context.Context, branch string) (bool, error) {
+	return r.holds(ctx, "show-ref", "--verify", "--quiet", "refs/heads/"+branch)
+}
+
+// Switch checks out a branch, which it makes at HEAD if there is none. It never resets one.
+func (r Repo) Switch(ctx context.Context, branch string) error {
+	exists, err := r.hasBranch(ctx, branch)
+	if err != nil {
+		return err
+	}
+	if exists {
+		return r.run(ctx, "switch", "--quiet", "--no-guess", "--end-of-options", branch)
+	}
+	return r.run(ctx, "switch", "--quiet", "--no-track", "--create", branch)
+}
+
+// DeleteBranch deletes a local branch, merged or not, that may already be gone.
+func (r Repo) DeleteBranch(ctx context.Context, branch string) error {
+	if exists, err := r.hasBranch(ctx, branch); !exists {
+		return err
+	}
+	return r.run(ctx, "branch", "--quiet", "--delete", "--force", "--end-of-options", branch)
+}
+
+// Merge takes a commit in, and returns the files that conflict. It fast-forwards where it
+// can. Any other merge stays open, also a clean one, so that it can be gated before
+// [Repo.CommitTree] concludes it.
+func (r Repo) Merge(ctx context.Context, commit string) (conflicts []string, err error) {
+	err = r.run(ctx, "merge", "--quiet", "--ff", "--no-commit", "--no-squash", "--no-autostash", "--no-rerere-autoupdate", "--end-of-options", commit)
+	if exitCode(err) == 0 {
+		return nil, err
+	}
+	if conflicts, _ = r.Conflicts(ctx); len(conflicts) > 0 { // without any, the merge's own error says more
+		return conflicts, nil
+	}
+	return nil, err
+}
+
+// Conflicts lists the files that the index holds as unmerged.
+func (r Repo) Conflicts(ctx context.Context) ([]string, error) {
+	return r.fields(ctx, "diff-index", "-z", "--cached", "--name-only", "--diff-filter=U", "HEAD", "--")
+}
+
+// Merging reports whether a merge is open.
+func (r Repo) Merging(ctx context.Context) (bool, error) {
+	return r.holds(ctx, "rev-parse", "--verify", "--quiet", "MERGE_HEAD")
+}
