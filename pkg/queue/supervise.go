@@ -55,7 +55,7 @@ type Patience struct{ Grace, Stage time.Duration }
 func Diagnose(s Signs, p Patience) Trouble {
 	quiet := s.Pulse.Quiet
 	switch {
-	case s.Author == Managed, s.Begun && !s.TaskOpen && (s.Author == Unlisted || s.Author == Unknown):
+	case s.Author == Managed, s.Begun && !s.TaskOpen:
 		return EngineDied
 	case s.Author == Unknown, s.Attended && s.Author != Dead && quiet < p.Stage:
 		return Fine
