@@ -35,8 +35,9 @@ type IssueState struct {
 
 // Team owns issues and their columns.
 type Team struct {
-	ID  string `json:"id"`
-	Key string `json:"key"`
+	ID   string `json:"id"`
+	Key  string `json:"key"`
+	Name string `json:"name,omitempty"`
 }
 
 // Project groups issues. Its content may say which repo they belong to.
