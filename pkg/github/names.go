@@ -1,0 +1,46 @@
+package github
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	slugPattern = regexp.MustCompile(`^[\w-][\w.-]*/[\w.-]*[\w-][\w.-]*$`)
+	// scpPattern is git's short form for SSH, [user@]host:path.
+	scpPattern  = regexp.MustCompile(`^[^/:]+:(.+)$`)
+	pullPattern = regexp.MustCompile(`^(?:(?:https?://)?[^/\s]+/([^/\s]+/[^/\s]+)/pulls?/|([^/\s]+/[^/\s]+)#|#?)(\d{1,9})(?:[/?#]\S*)?$`)
+)
+
+// Slug returns the "owner/name" in a remote's URL, SSH or HTTPS.
+func Slug(remoteURL string) (string, error) {
+	remoteURL = strings.TrimSpace(remoteURL)
+	var path string
+	if address, err := url.Parse(remoteURL); err == nil && address.Host != "" {
+		path = address.Path
+	} else if m := scpPattern.FindStringSubmatch(remoteURL); m != nil && !strings.Contains(remoteURL, "://") {
+		path = m[1]
+	}
+	slug := strings.TrimSuffix(strings.Trim(path, "/"), ".git")
+	if !slugPattern.MatchString(slug) {
+		// The URL is not repeated: it may hold a token.
+		return "", errors.New("the remote's URL names no GitHub repository\nfix: set repo.github to owner/name in the config")
+	}
+	return slug, nil
+}
+
+// ParsePull reads a pull request's URL, "owner/name#12", "#12" or "12". The last two give no repo.
+func ParsePull(urlOrNumber string) (repo string, number int, err error) {
+	if m := pullPattern.FindStringSubmatch(strings.Trim(urlOrNumber, "<> \t\r\n")); m != nil {
+		repo = m[1] + m[2]
+		number, _ = strconv.Atoi(m[3])
+	}
+	if number == 0 || repo != "" && !slugPattern.MatchString(repo) {
+		return "", 0, fmt.Errorf("%.100q is not a pull request\nfix: give its number, or a URL like https://github.com/OWNER/NAME/pull/12", urlOrNumber)
+	}
+	return repo, number, nil
+}
