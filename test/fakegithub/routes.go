@@ -1,0 +1,103 @@
+package fakegithub
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// request is what a handler gets. It has pull only if the route names one.
+type request struct {
+	*http.Request
+	header http.Header // of the reply
+	repo   *Repo
+	pull   *Pull
+}
+
+func (s *Server) route() {
+	for pattern, handler := range map[string]func(request) reply{
+		"GET ":                                       getRepo,
+		"GET /collaborators/{user}/permission":       getPermission,
+		"GET /pulls":                                 listPulls,
+		"POST /pulls":                                createPull,
+		"GET /pulls/{number}":                        getPull,
+		"PATCH /pulls/{number}":                      editPull,
+		"GET /pulls/{number}/commits":                listCommits,
+		"GET /pulls/{number}/reviews":                listReviews,
+		"POST /pulls/{number}/reviews":               createReview,
+		"GET /pulls/{number}/comments":               listReviewComments,
+		"POST /pulls/{number}/comments":              replyInThread,
+		"GET /issues/{number}/comments":              listComments,
+		"POST /issues/{number}/comments":             createComment,
+		"POST /{kind}/comments/{id}/reactions":       react,
+		"GET /commits/{commit}/check-runs":           listCheckRuns,
+		"GET /commits/{commit}/status":               getStatus,
+		"GET /check-runs/{id}/annotations":           listAnnotations,
+		"GET /actions/jobs/{id}/logs":                findLog,
+		"POST /pulls/{number}/comments/{id}/replies": replyInThread,
+	} {
+		method, path, _ := strings.Cut(pattern, " ")
+		s.routes.HandleFunc(method+" /repos/{owner}/{name}"+path, func(w http.ResponseWriter, req *http.Request) {
+			s.dispatch(request{Request: req, header: w.Header()}, handler).write(w)
+		})
+	}
+	s.routes.HandleFunc("POST /graphql", func(w http.ResponseWriter, req *http.Request) { s.graphQL(req).write(w) })
+	s.routes.HandleFunc("GET /user", func(w http.ResponseWriter, _ *http.Request) { ok(user(Viewer)).write(w) })
+	s.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { notFound().write(w) })
+}
+
+func (s *Server) dispatch(req request, handler func(request) reply) reply {
+	req.repo = s.repos[strings.ToLower(req.PathValue("owner")+"/"+req.PathValue("name"))]
+	if req.repo == nil || req.repo.permissions[Viewer] == None {
+		return notFound()
+	}
+	if req.Method != http.MethodGet && !req.repo.canWrite(Viewer) {
+		return refuse(http.StatusForbidden, "Resource not accessible by personal access token")
+	}
+	req.repo.sync()
+	if req.PathValue("number") != "" {
+		number := int(req.number("number"))
+		if number < 1 || number > len(req.repo.pulls) {
+			return notFound()
+		}
+		req.pull = req.repo.pulls[number-1]
+	}
+	return handler(req)
+}
+
+// number is a part of the path as a number, or zero.
+func (r request) number(name string) int64 {
+	n, _ := strconv.ParseInt(r.PathValue(name), 10, 64)
+	return n
+}
+
+func (r request) decode(into any) bool { return json.NewDecoder(r.Body).Decode(into) == nil }
+
+func badJSON() reply { return refuse(http.StatusBadRequest, "Problems parsing JSON") }
+
+// page returns the part of items that the request asks for, and links to the next.
+func page[T any](req request, items []T, render func(T) object) []object {
+	query := req.URL.Query()
+	size, _ := strconv.Atoi(query.Get("per_page"))
+	number, _ := strconv.Atoi(query.Get("page"))
+	size, number = min(cmp.Or(max(size, 0), 30), 100), max(number, 1)
+	if number*size < len(items) {
+		query.Set("page", strconv.Itoa(number+1))
+		req.header.Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, req.Host, req.URL.Path, query.Encode()))
+	}
+	rendered := []object{}
+	for _, item := range items[min((number-1)*size, len(items)):min(number*size, len(items))] {
+		rendered = append(rendered, render(item))
+	}
+	return rendered
+}
+
+func user(login string) object {
+	if strings.HasSuffix(login, "[bot]") {
+		return object{"login": login, "type": "Bot"}
+	}
+	return object{"login": login, "type": "User"}
+}

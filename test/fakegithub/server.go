@@ -1,0 +1,206 @@
+// Package fakegithub is a stand-in for GitHub's API on loopback, over real bare repositories.
+//
+// It keeps state, and refuses what GitHub refuses. Tests and the demo push to the bare
+// repository with plain git, and play other people through Repo's methods. Those panic when
+// misused, since that is a fault in the test.
+package fakegithub
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// Token is the one token that the server accepts.
+	Token = "stand-in-github-token"
+	// Viewer is the login behind Token. It has admin access until told otherwise.
+	Viewer = "member"
+
+	hourlyLimit = 5000
+	// firstID is past 32 bits, as GitHub's ids are.
+	firstID = 3_000_000_000
+)
+
+// Server is the stand-in. It is safe for concurrent use.
+type Server struct {
+	// URL is the value for CYCLER_GITHUB_URL.
+	URL string
+
+	api, storage *httptest.Server
+	routes       *http.ServeMux
+
+	mu       sync.Mutex
+	now      func() time.Time
+	repos    map[string]*Repo
+	lastID   int64
+	requests []Request
+	used     int
+	outage   int
+	limited  time.Time
+	lose     string
+	before   func(Request)
+}
+
+// Request is a request that reached the API.
+type Request struct {
+	Method, Path, Body string
+	Status             int // zero until it is answered
+}
+
+// New starts a server with no repositories.
+func New() *Server {
+	s := &Server{now: time.Now, repos: map[string]*Repo{}, lastID: firstID, routes: http.NewServeMux()}
+	s.route()
+	s.api = httptest.NewServer(http.HandlerFunc(s.serve))
+	s.storage = httptest.NewServer(http.HandlerFunc(s.serveLog))
+	s.URL = s.api.URL
+	return s
+}
+
+// Close stops the server.
+func (s *Server) Close() {
+	s.api.Close()
+	s.storage.Close()
+}
+
+// SetClock replaces the source of time stamps.
+func (s *Server) SetClock(now func() time.Time) { defer s.lock()(); s.now = now }
+
+// SetOutage answers every request with status, such as 503. Zero ends the outage.
+func (s *Server) SetOutage(status int) { defer s.lock()(); s.outage = status }
+
+// SetRateLimited refuses every request, and names reset as the end. The zero time ends it.
+func (s *Server) SetRateLimited(reset time.Time) { defer s.lock()(); s.limited = reset }
+
+// LoseReply acts on the next write whose path ends in suffix, and then drops the connection.
+func (s *Server) LoseReply(suffix string) { defer s.lock()(); s.lose = suffix }
+
+// Before calls f ahead of each request. f may use the server's and the repositories' methods.
+func (s *Server) Before(f func(Request)) { defer s.lock()(); s.before = f }
+
+// Requests returns all requests so far.
+func (s *Server) Requests() []Request { defer s.lock()(); return slices.Clone(s.requests) }
+
+// RateUsed counts the requests that cost some of the rate limit: all but those answered with 304.
+func (s *Server) RateUsed() int { defer s.lock()(); return s.used }
+
+func (s *Server) lock() (unlock func()) {
+	s.mu.Lock()
+	return s.mu.Unlock
+}
+
+func (s *Server) nextID() int64 {
+	s.lastID++
+	return s.lastID
+}
+
+// object is a JSON object on its way out.
+type object = map[string]any
+
+// reply is a handler's answer.
+type reply struct {
+	status int
+	body   any
+}
+
+func ok(body any) reply      { return reply{http.StatusOK, body} }
+func created(body any) reply { return reply{http.StatusCreated, body} }
+
+func refuse(status int, message string) reply {
+	return reply{status, object{"message": message}}
+}
+
+func notFound() reply { return refuse(http.StatusNotFound, "Not Found") }
+
+// invalid has the shape of most 422s.
+func invalid(message string) reply {
+	return reply{http.StatusUnprocessableEntity, object{
+		"message": "Validation Failed", "errors": []object{{"code": "custom", "message": message}},
+	}}
+}
+
+// unprocessable has the shape of the 422s from reviews, whose errors are bare strings.
+func unprocessable(message string) reply {
+	return reply{http.StatusUnprocessableEntity, object{"message": "Unprocessable Entity", "errors": []string{message}}}
+}
+
+func (r reply) write(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.WriteHeader(r.status)
+	must(0, json.NewEncoder(w).Encode(r.body))
+}
+
+func (s *Server) serve(w http.ResponseWriter, req *http.Request) {
+	body, err := io.ReadAll(req.Body)
+	if err != nil {
+		return
+	}
+	req.Body = io.NopCloser(strings.NewReader(string(body)))
+	seen := Request{Method: req.Method, Path: req.URL.Path, Body: string(body)}
+	s.mu.Lock()
+	before := s.before
+	s.mu.Unlock()
+	if before != nil {
+		before(seen)
+	}
+
+	defer s.lock()()
+	answer := httptest.NewRecorder()
+	s.answer(answer, req)
+	if req.Method == http.MethodGet && answer.Code == http.StatusOK {
+		etag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(answer.Body.Bytes()))
+		if req.Header.Get("If-None-Match") == etag {
+			answer = httptest.NewRecorder()
+			answer.Code = http.StatusNotModified
+		}
+		answer.Header().Set("ETag", etag)
+	}
+	if answer.Code != http.StatusNotModified {
+		s.used++
+	}
+	seen.Status = answer.Code
+	s.requests = append(s.requests, seen)
+
+	if s.lose != "" && req.Method != http.MethodGet && strings.HasSuffix(req.URL.Path, s.lose) {
+		s.lose = ""
+		panic(http.ErrAbortHandler)
+	}
+	w.Header().Set("X-RateLimit-Remaining", strconv.Itoa(max(1, hourlyLimit-s.used)))
+	for name, values := range answer.Header() {
+		w.Header()[name] = values
+	}
+	w.WriteHeader(answer.Code)
+	_, _ = answer.Body.WriteTo(w) // the client may be gone
+}
+
+func (s *Server) answer(w http.ResponseWriter, req *http.Request) {
+	scheme, token, _ := strings.Cut(req.Header.Get("Authorization"), " ")
+	switch {
+	case s.outage != 0:
+		refuse(s.outage, http.StatusText(s.outage)).write(w)
+	case token != Token || !slices.Contains([]string{"bearer", "token"}, strings.ToLower(scheme)):
+		refuse(http.StatusUnauthorized, "Bad credentials").write(w)
+	case !s.limited.IsZero():
+		w.Header().Set("X-RateLimit-Remaining", "0")
+		w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(s.limited.Unix(), 10))
+		refuse(http.StatusForbidden, "API rate limit exceeded").write(w)
+	default:
+		s.routes.ServeHTTP(w, req)
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic("fakegithub: " + err.Error())
+	}
+	return value
+}
