@@ -49,12 +49,16 @@ func parseFile(path string) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(data)
+	doc, err := parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return doc.Content[0], nil
 }
 
-// parse returns the top-level mapping, which is empty for a file with no settings.
+// parse returns a document that holds one mapping, which is empty for a file with no settings.
 func parse(data []byte) (*yaml.Node, error) {
-	root := &yaml.Node{Kind: yaml.MappingNode}
+	root := &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{Kind: yaml.MappingNode}}}
 	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var doc yaml.Node
 		if err := documents.Decode(&doc); errors.Is(err, io.EOF) {
@@ -66,10 +70,10 @@ func parse(data []byte) (*yaml.Node, error) {
 		case isNull(top):
 		case top.Kind != yaml.MappingNode:
 			return nil, &syntaxError{top.Line, "the file must hold `key: value` lines"}
-		case len(root.Content) > 0:
+		case len(root.Content[0].Content) > 0:
 			return nil, &syntaxError{doc.Line, "`---` starts a second document, and the file must be one"}
 		default:
-			root = top
+			root = &doc
 		}
 	}
 }
