@@ -23,6 +23,8 @@ type Config struct {
 
 	// Repos holds `repo`, if it names a repository, and then `repos`.
 	Repos []Repo
+	// MainRepo is the name of `repo`, if there is one.
+	MainRepo string
 	// Shared is what a repo gets unless it has settings of its own.
 	Shared Repo
 

@@ -126,6 +126,7 @@ func (d *decoder) gatherRepos(f *file) {
 	}
 	if first.Path = f.Repo.Path; first.source() != "" {
 		f.Repos = append(f.Repos, first.named())
+		f.MainRepo = f.Repos[0].Name
 	}
 
 	for i, node := range f.More {
