@@ -1,0 +1,134 @@
+// Package agent drives the agent CLIs: one headless call at a time through [CLI], and Claude
+// Code's background sessions through [Sessions].
+//
+// Each runtime is one file that fills in a dialect. What they share (environment, deadline,
+// resuming, checking the answer, counting the cost) is in [CLI.Run].
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"cycler/pkg/clock"
+	"cycler/pkg/config"
+	"cycler/pkg/model"
+	"cycler/pkg/proc"
+)
+
+// queryTimeout bounds a question to a CLI that involves no model.
+const queryTimeout = 30 * time.Second
+
+// dialect is all that sets one CLI apart from the others.
+type dialect struct {
+	signIn   string // how a person signs in
+	cheap    string // a model that every account has and that costs less than the default
+	readOnly bool   // it has a mode in which the model cannot write
+	schema   bool   // it takes a schema; the others find it in the prompt
+	litter   []string
+
+	command func(*call) (invocation, error)
+	read    func(*call, output) reading
+	login   func(context.Context, *CLI, time.Time) Login
+}
+
+func dialectOf(r model.Runtime) dialect {
+	switch r {
+	case model.Codex:
+		return codex()
+	case model.Copilot:
+		return copilot()
+	case model.Dsh:
+		return dsh()
+	case model.Antigravity:
+		return antigravity()
+	default:
+		return claude()
+	}
+}
+
+// CLI is one runtime's program, as the config sets it up. It is safe for concurrent use.
+type CLI struct {
+	runtime  model.Runtime
+	dialect  dialect
+	settings config.Runtime
+	env      proc.Env
+	mode     string // Claude's permission mode for an author
+	secrets  []string
+	clock    clock.Clock
+}
+
+// New returns a runtime's CLI. It does no I/O.
+func New(runtime model.Runtime, env proc.Env, cfg *config.Config) *CLI {
+	settings := cfg.Runtimes[runtime]
+	return &CLI{
+		runtime:  runtime,
+		dialect:  dialectOf(runtime),
+		settings: settings,
+		env:      env.Scrubbed().WithPath(cfg.Dispatch.PathPrepend...).With(settings.Env),
+		mode:     cfg.Dispatch.PermissionMode,
+		secrets:  cfg.Secrets(),
+		clock:    clock.System(),
+	}
+}
+
+// TrueReadOnly reports whether a ReadOnly call is unable to write. If not, give it a throwaway copy.
+func (c *CLI) TrueReadOnly() bool { return c.dialect.readOnly }
+
+// CheapModel names a model for simple questions. It is empty where cycler knows none that
+// every account has, which as a Request's Model means the default.
+func (c *CLI) CheapModel() string { return c.dialect.cheap }
+
+// SignIn is the step by which a person signs this runtime in, for a message's fix.
+func (c *CLI) SignIn() string { return c.dialect.signIn }
+
+var versionNumber = regexp.MustCompile(`\d+(\.\d+)+(-[\w.]+)?`)
+
+// Version runs the program and returns its version, such as "2.1.358".
+func (c *CLI) Version(ctx context.Context) (string, error) {
+	out, err := c.query(ctx, "--version")
+	if err != nil {
+		return "", err
+	}
+	if version := versionNumber.Find(out); version != nil {
+		return string(version), nil
+	}
+	return "", fmt.Errorf("%s --version printed no version\nfix: point runtimes.%s.bin at the real program", c.settings.Bin, c.runtime)
+}
+
+// query runs a subcommand that involves no model.
+func (c *CLI) query(ctx context.Context, args ...string) ([]byte, error) {
+	cmd := proc.Cmd{Args: slices.Concat([]string{c.settings.Bin}, args), Env: c.env, Timeout: queryTimeout}
+	out, err := cmd.Output(ctx)
+	return out, c.explain(cmd.Args[0], err)
+}
+
+// ErrNotInstalled means that a runtime's program cannot be found.
+var ErrNotInstalled = errors.New("cannot be found")
+
+// explain names the fix for a program that could not be started.
+func (c *CLI) explain(program string, err error) error {
+	path, _ := errors.AsType[*fs.PathError](err)
+	if errors.Is(err, exec.ErrNotFound) || (errors.Is(err, fs.ErrNotExist) && path != nil && path.Path == program) {
+		return fmt.Errorf("%s %w (PATH is %s)\nfix: install it, then add its folder to dispatch.path_prepend or set runtimes.%s.bin",
+			program, ErrNotInstalled, c.env["PATH"], c.runtime)
+	}
+	return err
+}
+
+// key names the variable in runtimes.<name>.env that holds a credential, if one does.
+func (c *CLI) key() string {
+	for _, name := range slices.Sorted(maps.Keys(c.settings.Env)) {
+		if c.settings.Env[name] != "" && (strings.HasSuffix(name, "_KEY") || strings.HasSuffix(name, "_TOKEN")) {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,112 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"cycler/pkg/model"
+	"cycler/pkg/proc"
+)
+
+const copilotUsage = "usage.json"
+
+func copilot() dialect {
+	return dialect{
+		signIn:   "run `copilot login`",
+		readOnly: true,
+		command:  copilotCommand,
+		read:     copilotRead,
+		login: func(_ context.Context, c *CLI, _ time.Time) Login {
+			home := cmp.Or(c.env["COPILOT_HOME"], filepath.Join(c.env["HOME"], ".copilot"))
+			return c.assumed("the account that `copilot login` signed in", filepath.Join(home, "config.json"))
+		},
+	}
+}
+
+func copilotCommand(c *call) (invocation, error) {
+	// Its built-in MCP server would let the model act on GitHub, which is the engine's work.
+	args := []string{
+		"--output-format", "json", "--no-ask-user", "--no-auto-update", "--allow-all-tools", "--disable-builtin-mcps",
+		"--usage-output-file", filepath.Join(c.scratch, copilotUsage),
+	}
+	if c.ReadOnly {
+		args = append(args, "--deny-tool=write", "--deny-tool=shell", "--deny-tool=url", "--no-custom-instructions")
+	} else if copilotCanSandbox(c.cli.env) {
+		args = append(args, "--sandbox")
+	}
+	if key := c.cli.key(); key != "" {
+		args = append(args, "--secret-env-vars="+key)
+	}
+	if c.resume != "" {
+		args = append(args, "--resume="+c.resume)
+	}
+	return invocation{args: option(append(args, c.cli.settings.Args...), "--model", c.Model), stdin: c.Prompt}, nil
+}
+
+// copilotCanSandbox looks for what its sandbox is made of on macOS, or else on Linux. Asked
+// for without them, the sandbox fails every command.
+func copilotCanSandbox(env proc.Env) bool {
+	missing := func(program string) bool {
+		_, err := env.LookPath(program)
+		return err != nil
+	}
+	return !missing("sandbox-exec") || !slices.ContainsFunc([]string{"bwrap", "slirp4netns", "nsenter", "iptables"}, missing)
+}
+
+type copilotEvent struct {
+	Type      string `json:"type"`
+	SessionID string `json:"sessionId"`
+	ExitCode  int    `json:"exitCode"`
+	Data      struct {
+		Content, ErrorType, Message string
+		StatusCode                  int
+	} `json:"data"`
+}
+
+func copilotRead(c *call, out output) reading {
+	var r reading
+	var trouble copilotEvent // the last error that no reply has followed
+	for e := range events[copilotEvent](out.stdout) {
+		switch e.Type {
+		case "assistant.message":
+			r.text, trouble = e.Data.Content, copilotEvent{}
+		case "session.error":
+			trouble = e
+		case "result":
+			r.conversation, r.finished = e.SessionID, e.ExitCode == 0
+		}
+	}
+	r.usage, r.cumulative = copilotSpent(filepath.Join(c.scratch, copilotUsage))
+	if trouble.Type != "" {
+		known := map[string]model.Obstacle{"authentication": model.LoggedOut, "quota": model.UsageLimit, "rate_limit": model.UsageLimit}
+		r.fail(cmp.Or(trouble.Data.Message, trouble.Data.ErrorType), cmp.Or(known[trouble.Data.ErrorType], obstacleOf(trouble.Data.StatusCode)), c.cli.clock.Now())
+	} else if !r.finished {
+		r.fail(out.complaint(), "", c.cli.clock.Now())
+	}
+	return r
+}
+
+// copilotSpent reads the file in which Copilot counts a whole session's tokens.
+func copilotSpent(path string) (usage model.Usage, found bool) {
+	data, _ := os.ReadFile(path) // a killed CLI writes none
+	file, _ := decode[struct {
+		ModelMetrics map[string]struct {
+			Usage struct{ InputTokens, OutputTokens, CacheReadTokens, CacheWriteTokens int64 }
+		}
+	}](data)
+	var most int64
+	for _, name := range slices.Sorted(maps.Keys(file.ModelMetrics)) {
+		u := file.ModelMetrics[name].Usage
+		one := tokens{u.InputTokens - u.CacheReadTokens - u.CacheWriteTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens}.estimate(name)
+		usage.Tokens, usage.USD, usage.Estimate = usage.Tokens+one.Tokens, usage.USD+one.USD, true
+		if one.Tokens > most {
+			most, usage.Model = one.Tokens, name
+		}
+	}
+	return usage, usage.Tokens > 0
+}

@@ -1,0 +1,143 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"cycler/pkg/model"
+	"cycler/pkg/proc"
+)
+
+// template returns the dispatch command's words, with its placeholders still in them.
+func (s *Sessions) template() ([]string, error) {
+	own := s.cli.settings
+	if strings.TrimSpace(s.command) == "" {
+		// Without --strict-mcp-config, a repo's .mcp.json holds the session at a prompt.
+		words := slices.Concat([]string{own.Bin, "--background"}, own.Args,
+			[]string{"--name", "{session}", "--permission-mode", s.cli.mode, "--strict-mcp-config", "--settings", "{settings}"})
+		return append(option(words, "--model", own.Model), "--", "{workflow} {issue}"), nil
+	}
+	words, err := shell.Fields(s.command, func(name string) string { return s.env[name] })
+	if err == nil && len(words) == 0 {
+		err = errors.New("it names no program")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("dispatch.command cannot be split into words: %w\n"+
+			"fix: write one command with its quotes closed; it runs with no shell, so put pipes and the like in a script", err)
+	}
+	if words[0] == "claude" {
+		words[0] = own.Bin
+	}
+	has := func(flags ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(flags, word) })
+	}
+	if has("--print", "-p") && has("--background", "--bg") {
+		return nil, errors.New("dispatch.command has both --print and --background, which Claude Code refuses\nfix: remove --print from dispatch.command")
+	}
+	return words, nil
+}
+
+// fill substitutes in one pass over words that are already split, so that a title can become
+// neither another word nor another placeholder.
+func (s *Sessions) fill(words []string, run *model.Run) []string {
+	var url string
+	if run.Issue != nil {
+		url = run.Issue.URL
+	}
+	secrets := append(s.home.Secrets(), s.config)
+	replacer := strings.NewReplacer(
+		"{workflow}", run.Skill,
+		"{issue}", run.Key,
+		"{title}", strings.ReplaceAll(run.Title(), "\x00", ""), // no argument can hold one
+		"{url}", url,
+		"{session}", run.Key,
+		"{settings}", authorSettings(run.Worktree, secrets, s.sessionEnv()).String(),
+	)
+	filled := make([]string, len(words))
+	for i, word := range words {
+		filled[i] = replacer.Replace(word)
+	}
+	return filled
+}
+
+// sessionEnv corrects the environment of a session, which is that of whoever started Claude
+// Code's supervisor: it may lack where cycler is, and hold the user's tokens.
+func (s *Sessions) sessionEnv() proc.Env {
+	return s.whereabouts().With(proc.Env{
+		"GH_TOKEN": "", "GITHUB_TOKEN": "", "GH_ENTERPRISE_TOKEN": "", "GITHUB_ENTERPRISE_TOKEN": "", "LINEAR_API_KEY": "",
+	})
+}
+
+// whereabouts leads the plugin's launchers to this cycler's state and executables.
+func (s *Sessions) whereabouts() proc.Env {
+	env := proc.Env{"CYCLER_HOME": string(s.home)}
+	if bin := s.env["CYCLER_BIN"]; bin != "" {
+		env["CYCLER_BIN"] = bin
+	} else if advance, err := proc.Sibling("advance"); err == nil {
+		env["CYCLER_BIN"] = filepath.Dir(advance)
+	}
+	return env
+}
+
+// OwnCommand reports whether dispatch.command starts a program other than Claude Code, of
+// whose login, trust and sessions cycler knows nothing.
+func (s *Sessions) OwnCommand() bool {
+	words, err := s.template()
+	return err == nil && words[0] != s.cli.settings.Bin && filepath.Base(words[0]) != "claude"
+}
+
+// Check finds what would make every dispatch into a repo fail: a faulty template, a missing
+// program, a repo that Claude Code does not trust. It starts nothing.
+func (s *Sessions) Check(repo string) error {
+	words, err := s.template()
+	if err != nil {
+		return err
+	}
+	path, err := s.cli.env.LookPath(words[0])
+	if err == nil && filepath.IsAbs(path) {
+		_, err = os.Stat(path)
+	}
+	if err != nil {
+		return s.cli.explain(words[0], err)
+	}
+	// Only a background session needs trust. With no record to go by, Claude Code decides.
+	background := slices.Contains(words, "--background") || slices.Contains(words, "--bg")
+	if _, known := readClaudeState(s.cli.env); known && background && !s.OwnCommand() {
+		return s.Trusted(repo)
+	}
+	return nil
+}
+
+// ErrUntrusted means that Claude Code would refuse a background session in a repo.
+var ErrUntrusted = errors.New("is not trusted by Claude Code")
+
+// Trusted returns nil if the user has told Claude Code to trust a repo, and so its worktrees.
+func (s *Sessions) Trusted(repo string) error {
+	state, _ := readClaudeState(s.cli.env)
+	for _, path := range slices.Concat(spellings(repo), spellings(mainCheckout(repo))) {
+		if state.Projects[path].Trusted {
+			return nil
+		}
+	}
+	return untrusted(repo)
+}
+
+func untrusted(repo string) error {
+	return fmt.Errorf("%s %w\nfix: run `claude` in %s once, and accept the prompt to trust the folder", repo, ErrUntrusted, repo)
+}
+
+// mainCheckout returns the checkout that a linked worktree belongs to, or "" for anything else.
+func mainCheckout(dir string) string {
+	link, _ := os.ReadFile(filepath.Join(dir, ".git")) // in a main checkout it is a folder
+	main, _, linked := strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/")
+	if !linked {
+		return ""
+	}
+	return main
+}

@@ -1,0 +1,93 @@
+package agent
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"iter"
+	"strings"
+)
+
+// events yields the JSON objects that begin a line of data, or that stand in an array that
+// does. Other lines are skipped: a warning between two events spoils neither.
+func events[E any](data []byte) iter.Seq[E] {
+	return func(yield func(E) bool) {
+		values, _ := split(data)
+		for _, value := range values {
+			list := []json.RawMessage{value}
+			if value[0] == '[' && json.Unmarshal(value, &list) != nil {
+				continue
+			}
+			for _, item := range list {
+				if event, ok := decode[E](item); ok && !yield(event) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// split cuts data into its JSON values and its other lines.
+func split(data []byte) (values []json.RawMessage, prose string) {
+	var rest strings.Builder
+	for data = bytes.TrimSpace(data); len(data) > 0; data = bytes.TrimSpace(data) {
+		var value json.RawMessage
+		structured := data[0] == '{' || data[0] == '['
+		if structured && json.NewDecoder(bytes.NewReader(data)).Decode(&value) == nil {
+			values, data = append(values, value), data[len(value):]
+			continue
+		}
+		var line []byte
+		line, data, _ = bytes.Cut(data, []byte("\n"))
+		// A torn event may hold a tool's output, which must not pass for the CLI's own words.
+		if !bytes.HasPrefix(line, []byte("{")) {
+			rest.WriteString(string(line) + "\n")
+		}
+	}
+	return values, rest.String()
+}
+
+// decode reads an object, and lets a field of another shape than expected stay zero.
+func decode[E any](data []byte) (event E, ok bool) {
+	err := json.Unmarshal(data, &event)
+	_, misfit := errors.AsType[*json.UnmarshalTypeError](err)
+	return event, bytes.HasPrefix(data, []byte("{")) && (err == nil || misfit)
+}
+
+// complaint is what a CLI that failed said outside its events.
+func (o output) complaint() string {
+	if !o.failed {
+		return ""
+	}
+	_, prose := split(o.stdout)
+	return strings.TrimSpace(prose + o.stderr)
+}
+
+// lastObject returns the JSON object that an answer ends with, bare or in a code fence. An
+// object that is followed by more words, or that is the inside of a torn one, is no answer.
+func lastObject(answer string) []byte {
+	answer = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(answer), "```"))
+	if !strings.HasSuffix(answer, "}") {
+		return nil
+	}
+	for start := 0; ; start++ {
+		next := strings.IndexByte(answer[start:], '{')
+		if next < 0 {
+			return nil
+		}
+		start += next
+		var value json.RawMessage
+		err := json.NewDecoder(strings.NewReader(answer[start:])).Decode(&value)
+		syntax, malformed := errors.AsType[*json.SyntaxError](err)
+		switch {
+		case err == nil && start+len(value) == len(answer):
+			return value
+		case err == nil:
+			start += len(value) - 1
+		case malformed:
+			start += max(int(syntax.Offset)-2, 0)
+		default:
+			return nil
+		}
+	}
+}
