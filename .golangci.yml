@@ -38,13 +38,14 @@ linters:
           deny: &everything-else
             - {pkg: cycler/, desc: imports never point up}
         rules:
-          files: ["**/pkg/{queue,route,contract,audit,secret,gate,shell,receipt,text,patch}/**", "!$test"]
+          files: ["**/pkg/{queue,route,contract,audit,secret,gate,project,shell,receipt,text,patch}/**", "!$test"]
           list-mode: lax
           allow:
             - cycler/pkg/model
             - cycler/pkg/config
             - cycler/pkg/proc
             - cycler/pkg/contract
+            - cycler/pkg/project
             - cycler/pkg/route
             - cycler/pkg/secret
             - cycler/pkg/shell

@@ -2,7 +2,12 @@ package git
 
 import (
 	"context"
+	"errors"
+	"fmt"
 )
+
+// ErrCheckedOut means that a branch cannot be deleted, since a worktree is on it.
+var ErrCheckedOut = errors.New("checked out")
 
 // CurrentBranch returns the branch that is checked out, or "" if HEAD is detached.
 func (r Repo) CurrentBranch(ctx context.Context) (string, error) {
@@ -29,6 +34,13 @@ func (r Repo) Switch(ctx context.Context, branch string) error {
 func (r Repo) DeleteBranch(ctx context.Context, branch string) error {
 	if exists, err := r.hasBranch(ctx, branch); !exists {
 		return err
+	}
+	where, err := r.line(ctx, "for-each-ref", "--format=%(worktreepath)", "refs/heads/"+branch)
+	if err != nil {
+		return err
+	}
+	if where != "" {
+		return fmt.Errorf("%s is %w in %s", branch, ErrCheckedOut, where)
 	}
 	return r.run(ctx, "branch", "--quiet", "--delete", "--force", "--end-of-options", branch)
 }

@@ -1,9 +1,11 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"cycler/pkg/model"
 )
@@ -61,17 +63,29 @@ func (r Repo) Touched(ctx context.Context, commit string) ([]string, error) {
 	return r.fields(ctx, "diff-tree", "-r", "-z", "-c", "--root", "--no-commit-id", "--name-only", "--end-of-options", commit, "--")
 }
 
-// Show returns a file of a commit or tree. A missing file is [model.ErrNotFound]; a missing
-// commit is not, so that it is never taken for one without the file.
+// Show returns a file of a commit or tree, through any symlink that stays within it. A missing
+// file is [model.ErrNotFound]; a missing commit is not, lest it pass for one without the file.
 func (r Repo) Show(ctx context.Context, treeish, path string) ([]byte, error) {
 	found, err := r.list(ctx, treeish, []string{path})
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains(found, path) {
-		return nil, fmt.Errorf("%s in %s: %w", path, treeish, model.ErrNotFound)
+	if strings.Contains(path, "\n") && len(found) > 0 { // a batch cannot name it
+		return output(ctx, r.command("cat-file", "blob", treeish+":"+path))
 	}
-	return output(ctx, r.command("cat-file", "blob", treeish+":"+path))
+	cmd := r.command("cat-file", "--batch=%(objecttype)", "--follow-symlinks")
+	cmd.Stdin = strings.NewReader(treeish + ":" + path + "\n")
+	out, err := output(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	if content, ok := bytes.CutPrefix(out, []byte("blob\n")); ok {
+		return content[:len(content)-1], nil
+	}
+	if slices.Contains(found, path) {
+		return nil, fmt.Errorf("%s in %s leads to no file of the repo\nfix: commit the file itself", path, treeish)
+	}
+	return nil, fmt.Errorf("%s in %s: %w", path, treeish, model.ErrNotFound)
 }
 
 // Files lists every file of a commit or tree.

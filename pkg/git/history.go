@@ -60,16 +60,17 @@ func (r Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 
 // Log returns the commits that to has and from lacks, oldest first.
 func (r Repo) Log(ctx context.Context, from, to string) ([]Commit, error) {
-	return r.log(ctx, to, from)
+	return r.Beyond(ctx, to, from)
 }
 
 // Unpushed returns the commits of HEAD that are in none of since, oldest first. Empty names
 // are passed over. It asks no remote-tracking ref, since anyone can move those.
 func (r Repo) Unpushed(ctx context.Context, since ...string) ([]Commit, error) {
-	return r.log(ctx, "HEAD", since...)
+	return r.Beyond(ctx, "HEAD", since...)
 }
 
-func (r Repo) log(ctx context.Context, tip string, known ...string) ([]Commit, error) {
+// Beyond is [Repo.Unpushed] for any commit.
+func (r Repo) Beyond(ctx context.Context, tip string, known ...string) ([]Commit, error) {
 	args := []string{
 		"log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--encoding=UTF-8",
 		"--format=%H%x00%P%x00%an%x00%ae%x00%B", "--end-of-options", tip,

@@ -47,6 +47,7 @@ type GateResult struct {
 	Checks  []GateCheck `json:"checks,omitempty"`
 	Flaky   bool        `json:"flaky,omitempty"` // it failed once on the same tree
 	Output  string      `json:"-"`               // the end of what it printed
+	Code    int         `json:"-"`               // its exit status
 }
 
 // Acceptance is an acceptance check on the base commit and on the change.

@@ -1,0 +1,107 @@
+// Package worktree makes the worktrees that runs work in, and removes those that hold no work.
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"cycler/pkg/git"
+	"cycler/pkg/model"
+	"cycler/pkg/state"
+)
+
+// lockPatience lets several checkouts of a large repo go first.
+const lockPatience = 15 * time.Minute
+
+// ErrUnsaved means that a worktree or its branch holds work that the remote does not have.
+var ErrUnsaved = errors.New("holds work that is not pushed")
+
+// Add makes a detached worktree of repo at commit. One that is there already stays as it is.
+func Add(ctx context.Context, home state.Home, repo git.Repo, dir, commit string) error {
+	return locked(ctx, home, repo, func() error { return repo.AddWorktree(ctx, dir, commit) })
+}
+
+// Discard removes a scratch worktree with whatever is in it. It may be gone already.
+func Discard(ctx context.Context, home state.Home, repo git.Repo, dir string) error {
+	return locked(ctx, home, repo, func() error {
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+		return repo.RemoveWorktree(ctx, dir)
+	})
+}
+
+// Remove removes a run's worktree and local branch, unless they hold a change or a commit that
+// the run does not record as being on the remote: that is [ErrUnsaved]. The caller has made
+// sure that no session works there. It can be repeated.
+func Remove(ctx context.Context, home state.Home, checkout git.Repo, run *model.Run) error {
+	return locked(ctx, home, checkout, func() error {
+		if err := checkSaved(ctx, checkout, run); err != nil {
+			return err
+		}
+		if err := checkout.RemoveWorktree(ctx, run.Worktree); err != nil || run.Branch == "" {
+			return err
+		}
+		if err := checkout.DeleteBranch(ctx, run.Branch); !errors.Is(err, git.ErrCheckedOut) {
+			return err
+		}
+		return nil // the user has taken the branch over
+	})
+}
+
+func checkSaved(ctx context.Context, checkout git.Repo, run *model.Run) error {
+	var tips []string
+	if _, err := os.Lstat(run.Worktree); !errors.Is(err, fs.ErrNotExist) {
+		worktree := checkout.At(run.Worktree)
+		clean, err := worktree.Clean(ctx)
+		if err != nil {
+			return err
+		}
+		if !clean {
+			return fmt.Errorf("%s %w", run.Worktree, ErrUnsaved)
+		}
+		head, err := worktree.Head(ctx)
+		if err != nil {
+			return err
+		}
+		tips = append(tips, head)
+	}
+	if run.Branch != "" {
+		switch tip, err := checkout.Resolve(ctx, "refs/heads/"+run.Branch); {
+		case err == nil:
+			tips = append(tips, tip)
+		case !errors.Is(err, model.ErrNotFound):
+			return err
+		}
+	}
+	onRemote := append([]string{run.BaseCommit, run.Pushed}, run.Progress.Kept...)
+	for _, tip := range slices.Compact(tips) {
+		unpushed, err := checkout.Beyond(ctx, tip, onRemote...)
+		if err != nil {
+			return err
+		}
+		if len(unpushed) > 0 {
+			return fmt.Errorf("%s %w", run.Worktree, ErrUnsaved)
+		}
+	}
+	return nil
+}
+
+// locked keeps cycler's processes from changing one repo's list of worktrees at once.
+func locked(ctx context.Context, home state.Home, repo git.Repo, change func() error) error {
+	common, err := repo.CommonDir(ctx)
+	if err != nil {
+		return err
+	}
+	unlock, err := home.Lock(ctx, "repo-"+model.DeriveID(common), lockPatience)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return change()
+}
