@@ -21,7 +21,8 @@ var (
 	order = pattern(`(?i)(?:\b|_)((?:clos|resolv|complet)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?|` +
 		`refs?|references|part of|relate[sd] to|contributes to|towards?)` +
 		`([\W_]+(?:issues?\W+)?(?:https?://|[a-z][a-z0-9]*-\d|[\w.-]+/[\w.-]+#\d)|[\W_]*#\d)`)
-	mention = pattern(`(^|[^A-Za-z0-9])@([\pL\pN_])`)
+	// An @ after a letter or digit is part of an address or a version.
+	mention = pattern(`(?:\B|_)@`)
 	// A link to a profile is how Linear writes a mention.
 	profile   = pattern(`(?i)(linear)(\.app/[^/\s]+/profiles/)`)
 	reference = pattern(`(?i)(#|\bGH-)(\d)`)
@@ -102,6 +103,9 @@ func Block(s string) string {
 	return ticks + "\n" + s + "\n" + ticks
 }
 
+// NoMentions returns s with each @name broken invisibly, so that it notifies nobody.
+func NoMentions(s string) string { return mention().ReplaceAllString(s, "${0}"+gap) }
+
 // fence returns a run of at least n backticks that is longer than any in s.
 func fence(s string, n int) string {
 	run := 0
@@ -132,7 +136,7 @@ func disarm(s string) string {
 // escape makes prose inert. "<" becomes an entity, since a bare URL would swallow a backslash before it.
 func escape(s string) string {
 	s = entity().ReplaceAllString(s, "&amp;$1")
-	s = mention().ReplaceAllString(s, "${1}@"+gap+"${2}")
+	s = NoMentions(s)
 	s = profile().ReplaceAllString(s, "${1}"+gap+"${2}")
 	s = reference().ReplaceAllString(s, "${1}"+gap+"${2}")
 	s = markup().ReplaceAllStringFunc(s, func(marks string) string { return strings.Repeat(`\`+marks[:1], len(marks)) })
