@@ -1,0 +1,14 @@
+// Command confine-to-worktree is the PreToolUse hook that refuses writes outside the run's worktree.
+package main
+
+import (
+	"context"
+	"os"
+
+	"cycler/pkg/guard"
+	"cycler/pkg/proc"
+)
+
+func main() {
+	os.Exit(guard.ConfineToWorktree.Hook(context.Background(), proc.Environ(), os.Stdin, os.Stderr))
+}

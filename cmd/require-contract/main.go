@@ -1,0 +1,14 @@
+// Command require-contract is the PreToolUse hook that holds writes to the run's contract.
+package main
+
+import (
+	"context"
+	"os"
+
+	"cycler/pkg/guard"
+	"cycler/pkg/proc"
+)
+
+func main() {
+	os.Exit(guard.RequireContract.Hook(context.Background(), proc.Environ(), os.Stdin, os.Stderr))
+}

@@ -1,0 +1,110 @@
+package guard
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cycler/pkg/model"
+	"cycler/pkg/proc"
+	"cycler/pkg/state"
+)
+
+// hooksFile is as much of hooks/hooks.json as a probe needs.
+type hooksFile struct {
+	Hooks struct {
+		PreToolUse []struct {
+			Hooks []struct {
+				Command string
+				Args    []string
+			}
+		}
+	}
+}
+
+// Command returns the command line by which the plugin at pluginRoot starts the guard.
+func (g Guard) Command(pluginRoot string) ([]string, error) {
+	path := filepath.Join(pluginRoot, "hooks", "hooks.json")
+	file, err := state.Read[hooksFile](path)
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range file.Hooks.PreToolUse {
+		for _, hook := range group.Hooks {
+			if slices.Contains(hook.Args, string(g)) {
+				return append([]string{strings.ReplaceAll(hook.Command, "${CLAUDE_PLUGIN_ROOT}", pluginRoot)}, hook.Args...), nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("%s has no hook for %s", path, g)
+}
+
+// Probe starts the guard as Claude Code would, through the hook of the plugin at pluginRoot, in
+// a made-up run in the temp directory. It returns nil if the guard refuses a call that breaks
+// its rule, for the right reason, and allows a harmless one. Neither call is carried out.
+func (g Guard) Probe(ctx context.Context, env proc.Env, pluginRoot string) error {
+	args, err := g.Command(pluginRoot)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "cycler-probe-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	worktree, err := stageProbe(state.Home(dir))
+	if err != nil {
+		return err
+	}
+	hook := proc.Cmd{Args: args, Dir: worktree, Env: env.With(proc.Env{"CLAUDE_PROJECT_DIR": worktree, "CLAUDE_PLUGIN_ROOT": pluginRoot})}
+	ask := func(command string) error {
+		payload, err := json.Marshal(toolCall{Dir: worktree, Tool: "Bash", Input: toolInput{Command: &command}})
+		if err != nil {
+			return err
+		}
+		hook.Stdin = bytes.NewReader(payload)
+		return hook.Run(ctx)
+	}
+	if err := ask("ls"); err != nil {
+		return fmt.Errorf("%s does not allow a harmless call: %w", g, err)
+	}
+	command, target := g.offence()
+	err = ask(command)
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok && exit.Code == exitDeny && strings.Contains(exit.Stderr, target) {
+		return nil
+	}
+	if err == nil {
+		return fmt.Errorf("%s allows `%s`", g, command)
+	}
+	return fmt.Errorf("%s does not refuse `%s` as it should: %w", g, command, err)
+}
+
+// offence returns a command that the guard must refuse in the probe's run, and what it must name.
+func (g Guard) offence() (command, target string) {
+	switch g {
+	case RequireContract:
+		return "touch forbidden", "forbidden"
+	case RequireGreenGate:
+		return "git commit", "git commit"
+	case RequireEscapeHatch:
+		return "touch guarded", "guarded"
+	}
+	return "touch ../outside", "outside"
+}
+
+func stageProbe(home state.Home) (worktree string, err error) {
+	run := model.Run{
+		Version: state.Version, Key: "PROBE-1", Status: model.Working, Phase: model.PhaseImplement,
+		Task:   &model.Task{Kind: model.TaskImplement},
+		Seal:   &model.Seal{Contract: model.Contract{Track: model.TrackInline, Forbidden: []string{"forbidden"}}},
+		Limits: model.Limits{InlineFiles: 1, FullPaths: []string{"guarded"}},
+	}
+	worktree = home.Worktree(run.Key)
+	return worktree, errors.Join(os.MkdirAll(worktree, 0o700), state.Write(home.RunFile(run.Key), run))
+}
