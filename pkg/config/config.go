@@ -61,7 +61,7 @@ type States struct {
 
 // GitHub says how to reach the forge.
 type GitHub struct {
-	// Token is the file's, else GH_TOKEN. If it is empty, ask gh.
+	// Token is the file's, else GH_TOKEN, now or at set-up. If it is empty, ask gh.
 	Token string `key:"token"`
 	// APIURL is CYCLER_GITHUB_URL, else the file's. If it is empty, use github.com.
 	APIURL string `key:"api_url" is:"url"`

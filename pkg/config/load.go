@@ -17,6 +17,7 @@ import (
 
 	"cycler/pkg/model"
 	"cycler/pkg/proc"
+	"cycler/pkg/state"
 )
 
 // Locate returns the path of the file, which need not exist.
@@ -106,6 +107,9 @@ func defaults(path string) *file {
 
 func (d *decoder) override(f *file, env proc.Env) {
 	f.GitHub.Token = cmp.Or(f.GitHub.Token, env["GH_TOKEN"])
+	if home, err := state.Find(env); err == nil && f.GitHub.Token == "" {
+		f.GitHub.Token = home.GitHubToken()
+	}
 	f.GitHub.APIURL = cmp.Or(env["CYCLER_GITHUB_URL"], f.GitHub.APIURL)
 	if dir := env["REPO_PATH"]; dir != "" {
 		f.Repo.Path = absolute(dir, d.home, ".")

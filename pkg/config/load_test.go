@@ -16,6 +16,7 @@ import (
 
 	"cycler/pkg/model"
 	"cycler/pkg/proc"
+	"cycler/pkg/state"
 )
 
 func saved(t *testing.T, text string) proc.Env {
@@ -108,6 +109,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"UTF-16 LE":        utf16(unicode.LittleEndian),
 		"UTF-16 BE":        utf16(unicode.BigEndian),
 		"Latin-1 comment":  "# caf\xe9\n" + example,
+		"no-break spaces":  strings.ReplaceAll(example, " ", "\u00a0"),
 		"document markers": "---\n" + example + "---\n",
 		"blank lines":      strings.ReplaceAll(example, "\n", "\n  \n"),
 		"no final newline": strings.TrimSpace(example),
@@ -228,7 +230,10 @@ func TestUnreadableFile(t *testing.T) {
 	bomb := "a: &a [" + strings.Repeat("x,", 99) + "x]\nb: &b [" + strings.Repeat("{when: *a},", 99) + "]\n" +
 		"repos: [" + strings.Repeat("{verify: {steps: *b}},", 99) + "]"
 	for name, c := range map[string]struct{ text, want string }{
-		"tab":           {"repo:\n\tpath: /a\n", "line 2"},
+		"tab":           {"repo:\n\tpath: /a\n", "line 2: not valid YAML: a tab"},
+		"fence":         {"```yaml\nrepo: /a\n```\n", "line 1: not valid YAML: this ```"},
+		"short indent":  {"a: b\nrepo:\n  path: /a\n  base: b\n github: c\nd: e\n", "line 5"},
+		"open quote":    {"a: b\nrepo: \"/a\nc: d\ne: f\n", "line 2"},
 		"first line":    {"a: b: c\nd: e\n", "line 1"},
 		"unquoted glob": {"repo: /a\n\nverify:\n  test_paths: *spec\n", "line 4"},
 		"no keys":       {"\njust words\n", "line 2"},
@@ -256,6 +261,15 @@ func TestMissingFile(t *testing.T) {
 	if cfg := clean(t, env.With(proc.Env{"REPO_PATH": "/shop"})); cfg.Unreadable || cfg.Repos[0].Path != "/shop" {
 		t.Errorf("with REPO_PATH: got %+v", cfg)
 	}
+}
+
+func TestKeptTokenServesAJobThatHasNone(t *testing.T) {
+	env := saved(t, "").With(proc.Env{"CYCLER_HOME": t.TempDir()})
+	if err := state.Home(env["CYCLER_HOME"]).KeepGitHubToken("kept"); err != nil {
+		t.Fatal(err)
+	}
+	same(t, clean(t, env).GitHub.Token, "kept")
+	same(t, clean(t, env.With(proc.Env{"GH_TOKEN": "fresh"})).GitHub.Token, "fresh")
 }
 
 func TestLocate(t *testing.T) {

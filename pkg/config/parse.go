@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
+	"slices"
 	"sort"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -41,7 +42,8 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return data, err
+	// Text copied from a web page has no-break spaces, which YAML takes for letters.
+	return bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" ")), err
 }
 
 func parseFile(path string) (*yaml.Node, error) {
@@ -58,41 +60,52 @@ func parseFile(path string) (*yaml.Node, error) {
 
 // parse returns a document that holds one mapping, which is empty for a file with no settings.
 func parse(data []byte) (*yaml.Node, error) {
-	root := &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{Kind: yaml.MappingNode}}}
-	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		var doc yaml.Node
-		if err := documents.Decode(&doc); errors.Is(err, io.EOF) {
-			return root, nil
+	docs, err := documents(data)
+	if err != nil {
+		return nil, located(err, data)
+	}
+	docs = slices.DeleteFunc(docs, func(doc *yaml.Node) bool { return isNull(doc.Content[0]) })
+	switch {
+	case len(docs) == 0:
+		return &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{Kind: yaml.MappingNode}}}, nil
+	case len(docs) > 1:
+		return nil, &syntaxError{docs[1].Line, "`---` starts a second document, and the file must be one"}
+	case docs[0].Content[0].Kind != yaml.MappingNode:
+		return nil, &syntaxError{docs[0].Content[0].Line, "the file must hold `key: value` lines"}
+	}
+	return docs[0], nil
+}
+
+func documents(data []byte) (docs []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		doc := new(yaml.Node)
+		if err := decoder.Decode(doc); errors.Is(err, io.EOF) {
+			return docs, nil
 		} else if err != nil {
-			return nil, located(err, data)
+			return nil, err
 		}
-		switch top := doc.Content[0]; {
-		case isNull(top):
-		case top.Kind != yaml.MappingNode:
-			return nil, &syntaxError{top.Line, "the file must hold `key: value` lines"}
-		case len(root.Content[0].Content) > 0:
-			return nil, &syntaxError{doc.Line, "`---` starts a second document, and the file must be one"}
-		default:
-			root = &doc
-		}
+		docs = append(docs, doc)
 	}
 }
 
-// located finds the line of a YAML error, which the library gives only in its text, and not
-// always: then it is the first line at which the file fails in the same way.
+// located finds the first line at which the file fails as it does whole. The library's own
+// number is missing for some errors, and for others is where the section starts.
 func located(err error, data []byte) *syntaxError {
-	reason := strings.TrimPrefix(err.Error(), "yaml: ")
-	if where, rest, ok := strings.Cut(reason, ": "); ok {
-		if line, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
-			return &syntaxError{line, "not valid YAML: " + rest}
-		}
-	}
-	lines := bytes.SplitAfter(data, []byte("\n"))
-	before := sort.Search(len(lines), func(i int) bool {
-		again := yaml.Unmarshal(bytes.Join(lines[:i+1], nil), new(yaml.Node))
+	lines := strings.SplitAfter(string(data), "\n")
+	i := sort.Search(len(lines)-1, func(i int) bool {
+		_, again := documents([]byte(strings.Join(lines[:i+1], "")))
 		return again != nil && again.Error() == err.Error()
 	})
-	return &syntaxError{min(before+1, len(lines)), "not valid YAML: " + reason}
+	reason := regexp.MustCompile(`^yaml: (line \d+: )?`).ReplaceAllString(err.Error(), "")
+	switch line := lines[i]; {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		reason = "a tab indents this line, where only spaces may"
+	case strings.HasPrefix(line, "```"):
+		reason = "this ``` belongs to the page that the text was copied from"
+	case regexp.MustCompile(`[-:,\[]\s*\*`).MatchString(line):
+		reason += " (a value that starts with * needs quotes)"
+	}
+	return &syntaxError{i + 1, "not valid YAML: " + reason}
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
