@@ -68,6 +68,9 @@ func (c *Client) issue(ctx context.Context, t api.Ticket) (model.Issue, error) {
 	}
 	for _, comment := range t.Comments.Nodes {
 		issue.CommentIDs = append(issue.CommentIDs, comment.Id)
+		if !comment.User.IsMe {
+			issue.ReplyIDs = append(issue.ReplyIDs, comment.Id)
+		}
 	}
 	if !t.InverseRelations.PageInfo.HasNextPage {
 		return issue, nil

@@ -66,6 +66,7 @@ type Issue struct {
 
 	// CommentIDs shows a poll that something was said without a request of its own.
 	CommentIDs   []string `json:"-"`
+	ReplyIDs     []string `json:"-"` // those that cycler did not write
 	MoreComments bool     `json:"-"` // CommentIDs is not all of them
 }
 

@@ -775,11 +775,25 @@ func (v *TicketCommentsCommentConnection) GetPageInfo() TicketCommentsCommentCon
 
 // TicketCommentsCommentConnectionNodesComment includes the requested fields of the GraphQL type Comment.
 type TicketCommentsCommentConnectionNodesComment struct {
-	Id string `json:"id"`
+	Id   string                                          `json:"id"`
+	User TicketCommentsCommentConnectionNodesCommentUser `json:"user"`
 }
 
 // GetId returns TicketCommentsCommentConnectionNodesComment.Id, and is useful for accessing the field via an interface.
 func (v *TicketCommentsCommentConnectionNodesComment) GetId() string { return v.Id }
+
+// GetUser returns TicketCommentsCommentConnectionNodesComment.User, and is useful for accessing the field via an interface.
+func (v *TicketCommentsCommentConnectionNodesComment) GetUser() TicketCommentsCommentConnectionNodesCommentUser {
+	return v.User
+}
+
+// TicketCommentsCommentConnectionNodesCommentUser includes the requested fields of the GraphQL type User.
+type TicketCommentsCommentConnectionNodesCommentUser struct {
+	IsMe bool `json:"isMe"`
+}
+
+// GetIsMe returns TicketCommentsCommentConnectionNodesCommentUser.IsMe, and is useful for accessing the field via an interface.
+func (v *TicketCommentsCommentConnectionNodesCommentUser) GetIsMe() bool { return v.IsMe }
 
 // TicketCommentsCommentConnectionPageInfo includes the requested fields of the GraphQL type PageInfo.
 type TicketCommentsCommentConnectionPageInfo struct {
@@ -1439,6 +1453,9 @@ fragment Ticket on Issue {
 	comments(first: 50) {
 		nodes {
 			id
+			user {
+				isMe
+			}
 		}
 		pageInfo {
 			hasNextPage
@@ -1717,6 +1734,9 @@ fragment Ticket on Issue {
 	comments(first: 50) {
 		nodes {
 			id
+			user {
+				isMe
+			}
 		}
 		pageInfo {
 			hasNextPage

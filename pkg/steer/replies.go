@@ -1,0 +1,65 @@
+package steer
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"cycler/pkg/model"
+	"cycler/pkg/state"
+)
+
+// Tracker is what [Replies] needs of the issue tracker.
+type Tracker interface {
+	Comments(ctx context.Context, issueID string) ([]model.Comment, error)
+}
+
+type readComments struct {
+	Version int      `json:"version"`
+	IDs     []string `json:"ids"`
+}
+
+// Replies posts each new comment by a member to the run. It makes no request unless the issue,
+// as this poll saw it, shows a comment that is new or has too many to show.
+func Replies(ctx context.Context, tracker Tracker, home state.Home, run *model.Run, issue model.Issue) error {
+	if !listening(run) || len(issue.ReplyIDs) == 0 && !issue.MoreComments {
+		return nil
+	}
+	read, err := state.ReadOrZero[readComments](repliesFile(home, run.Key))
+	if err != nil {
+		return err
+	}
+	isNew := func(id string) bool { return !run.HasSeen(id) && !slices.Contains(read.IDs, id) }
+	if !issue.MoreComments && !slices.ContainsFunc(issue.ReplyIDs, isNew) {
+		return nil
+	}
+	comments, err := tracker.Comments(ctx, issue.ID)
+	if err != nil {
+		return err
+	}
+	before := len(read.IDs)
+	for _, c := range comments {
+		if !isNew(c.ID) {
+			continue
+		}
+		read.IDs = append(read.IDs, c.ID)
+		if !isReply(c, run) {
+			continue
+		}
+		reply := model.Message{ID: c.ID, Kind: model.MsgReply, At: c.CreatedAt, From: c.Author, Text: c.Body}
+		if err := post(home, run, reply); err != nil {
+			return err
+		}
+	}
+	if len(read.IDs) == before {
+		return nil
+	}
+	read.Version = state.Version
+	return state.Write(repliesFile(home, run.Key), read)
+}
+
+func isReply(c model.Comment, run *model.Run) bool {
+	// What was said before the run began answers nothing. It is in the brief, once that is read.
+	inBrief := !run.Progress.Prepared && c.CreatedAt.Before(run.StartedAt)
+	return c.Member && !inBrief && strings.TrimSpace(c.Body) != ""
+}
