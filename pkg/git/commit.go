@@ -86,11 +86,11 @@ func (r Repo) checkHooks(ctx context.Context) error {
 	if err != nil || exists(here) {
 		return err
 	}
-	common, err := r.CommonDir(ctx)
-	if err != nil || filepath.Base(common) != ".git" {
+	checkout, err := r.Checkout(ctx)
+	if err != nil {
 		return err
 	}
-	there, err := r.At(filepath.Dir(common)).HooksDir(ctx)
+	there, err := checkout.HooksDir(ctx)
 	if err != nil || !exists(there) {
 		return err
 	}

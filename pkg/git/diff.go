@@ -37,8 +37,13 @@ func (r Repo) Diff(ctx context.Context, from, to string) ([]byte, error) {
 }
 
 // TextDiff is Diff with every file shown as text, so that no attribute can hide a line.
-func (r Repo) TextDiff(ctx context.Context, from, to string) ([]byte, error) {
-	return r.patch(ctx, "--text", "--end-of-options", from, to, "--")
+// It leaves out the paths in except.
+func (r Repo) TextDiff(ctx context.Context, from, to string, except ...string) ([]byte, error) {
+	args := []string{"--text", "--end-of-options", from, to, "--"}
+	for _, path := range except {
+		args = append(args, ":(top,literal,exclude)"+path)
+	}
+	return r.patch(ctx, args...)
 }
 
 // Patch returns what one commit changed, with every file shown as text. For a merge that is

@@ -17,6 +17,15 @@ func (r Repo) CommonDir(ctx context.Context) (string, error) {
 	return r.line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 }
 
+// Checkout returns the checkout that this worktree was made from. Without one it returns r.
+func (r Repo) Checkout(ctx context.Context) (Repo, error) {
+	common, err := r.CommonDir(ctx)
+	if filepath.Base(common) != ".git" {
+		return r, err
+	}
+	return r.At(filepath.Dir(common)), nil
+}
+
 // AddWorktree checks a commit out in dir, whole and detached, and runs none of its code. A
 // worktree that is there already stays as it is. Anything else in the way is moved to a folder
 // beside it, since it may be someone's work.

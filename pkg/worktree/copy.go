@@ -15,12 +15,17 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"cycler/pkg/model"
+	"cycler/pkg/project"
 )
 
 // copyLocalFiles copies what git does not bring: the files of worktree.copy, and the generated
 // part of a hooks folder that lies in the repo, without which git would skip or fail the hooks.
 func (s setup) copyLocalFiles(ctx context.Context) error {
-	names, err := s.localFiles(ctx)
+	globs, err := s.localGlobs(ctx)
+	if err != nil {
+		return err
+	}
+	names, err := s.localFiles(globs)
 	if err != nil || len(names) == 0 {
 		return err
 	}
@@ -39,6 +44,10 @@ func (s setup) copyLocalFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// What a wildcard finds and git does not ignore is the user's unfinished work.
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !ignored[name] && !slices.ContainsFunc(globs, func(glob string) bool { return project.Within(glob, name) })
+	})
 	visible := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return ignored[name] })
 	if err := s.worktree.Hide(ctx, visible); err != nil {
 		return err
@@ -56,8 +65,7 @@ func (s setup) copyLocalFiles(ctx context.Context) error {
 	return nil
 }
 
-// localFiles lists the checkout's files that are to be copied and that the worktree does not track.
-func (s setup) localFiles(ctx context.Context) ([]string, error) {
+func (s setup) localGlobs(ctx context.Context) ([]string, error) {
 	hooks, err := s.worktree.HooksDir(ctx)
 	if err != nil {
 		return nil, err
@@ -66,14 +74,21 @@ func (s setup) localFiles(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	globs := slices.Clone(s.cfg.Copy)
+	var globs []string
+	for _, glob := range s.cfg.Copy {
+		globs = append(globs, strings.TrimPrefix(path.Clean(glob), "/"))
+	}
 	if dir, inside := strings.CutPrefix(hooks, root+"/"); inside {
 		globs = append(globs, dir)
 	}
+	return globs, nil
+}
 
+// localFiles lists the checkout's files that match, or lie in a folder that does, and that the
+// worktree does not track.
+func (s setup) localFiles(globs []string) ([]string, error) {
 	var names []string
 	for _, glob := range globs {
-		glob = strings.TrimPrefix(path.Clean(glob), "/")
 		checkout := pruned{os.DirFS(s.checkout.Dir), glob}
 		for _, pattern := range []string{glob, glob + "/**"} {
 			matches, err := doublestar.Glob(checkout, pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())

@@ -1,0 +1,81 @@
+// Package inspect gathers from a worktree what the audit and the gate need. The engine and the
+// executables audit and gate-resolve all come through here, so they cannot disagree.
+package inspect
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"cycler/pkg/audit"
+	"cycler/pkg/config"
+	"cycler/pkg/contract"
+	"cycler/pkg/gate"
+	"cycler/pkg/git"
+	"cycler/pkg/model"
+	"cycler/pkg/text"
+)
+
+// Audit holds a tree of a run's worktree, and its unpushed commits, against the contract.
+func Audit(ctx context.Context, repo git.Repo, run *model.Run, tree string) ([]model.AuditCheck, error) {
+	in := audit.Input{Seal: run.Seal, Declared: run.Declared}
+	if run.Sweep != nil {
+		in.MaxFiles = run.Sweep.MaxFiles
+	}
+	// A contract that cannot be read is not the sealed one, which is for the audit to say.
+	in.Contract, _ = text.ReadFile(filepath.Join(repo.Dir, model.ContractFile), contract.MaxSize)
+
+	var theirs []string
+	var err error
+	if in.Changes, theirs, err = attribute(ctx, repo, run, tree); err != nil {
+		return nil, err
+	}
+	if in.Patch, err = repo.TextDiff(ctx, run.BaseCommit, tree, theirs...); err != nil {
+		return nil, err
+	}
+	unpushed, err := repo.Unpushed(ctx, append([]string{run.BaseCommit, run.Pushed}, run.Progress.Kept...)...)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range unpushed {
+		patch, err := repo.Patch(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		in.Commits = append(in.Commits, audit.Commit{ID: c.ID, Message: c.Message, Patch: patch})
+	}
+	return audit.Check(in), nil
+}
+
+// GateSpec returns the gate for a tree of a run's worktree: the script as the base commit has
+// it, and the repo's verify settings. To run the same gate on the base, change its Dir.
+func GateSpec(ctx context.Context, repo git.Repo, run *model.Run, cfg *config.Config, tree string) (gate.Spec, error) {
+	script, err := repo.Show(ctx, run.BaseCommit, model.GateScript)
+	if err != nil && !errors.Is(err, model.ErrNotFound) {
+		return gate.Spec{}, err
+	}
+	return gateSpec(ctx, repo, script, cfg.RepoFor(run.Repo).Verify, run.BaseCommit, tree)
+}
+
+func gateSpec(ctx context.Context, repo git.Repo, script []byte, verify config.Verify, base, tree string) (gate.Spec, error) {
+	spec := gate.Spec{Dir: repo.Dir, Env: repo.Env, Script: script, Verify: verify}
+	changes, err := repo.Changes(ctx, base, tree)
+	if err != nil {
+		return gate.Spec{}, err
+	}
+	spec.Changed = paths(changes)
+	if script == nil {
+		spec.Files, err = repo.Files(ctx, tree)
+	}
+	return spec, err
+}
+
+// paths lists the files of a change, with both names of a renamed one.
+func paths(changes []model.Change) []string {
+	var all []string
+	for _, c := range changes {
+		all = append(all, c.Path, c.From)
+	}
+	return slices.DeleteFunc(all, func(path string) bool { return path == "" })
+}
