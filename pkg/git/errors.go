@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"cycler/pkg/model"
 	"cycler/pkg/proc"
@@ -53,10 +54,15 @@ func (e *RejectedError) Error() string {
 	return "the push of " + e.Branch + " was rejected: " + e.Output
 }
 
-// userInfo is the part of a URL that may hold a token.
-var userInfo = regexp.MustCompile(`(https?://)[^/@\s]+@`)
+// pattern compiles on first use: the guards link this package, and start on every tool call.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
 
-func withoutUserInfo(s string) string { return userInfo.ReplaceAllString(s, "$1") }
+// userInfo is the part of a URL that may hold a token.
+var userInfo = pattern(`(https?://)[^/@\s]+@`)
+
+func withoutUserInfo(s string) string { return userInfo().ReplaceAllString(s, "$1") }
 
 func wrap(cmd proc.Cmd, err error) error {
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
@@ -87,21 +93,21 @@ func exitCode(err error) int {
 
 // Git gives one exit status for all of these, so its words are read: here, and nowhere else.
 var (
-	saysMissing = regexp.MustCompile(`couldn't find remote ref`)
-	saysDenied  = regexp.MustCompile(`(?i)authentication failed|could not read (username|password)|permission denied \(|` +
+	saysMissing = pattern(`couldn't find remote ref`)
+	saysDenied  = pattern(`(?i)authentication failed|could not read (username|password)|permission denied \(|` +
 		`permission to .* denied|host key verification failed|repository (.* )?not found|returned error: 40[13]`)
-	saysOutage = regexp.MustCompile(`(?i)could not resolve (host|proxy)|failed to connect|couldn't connect|timed out|too slow|` +
+	saysOutage = pattern(`(?i)could not resolve (host|proxy)|failed to connect|couldn't connect|timed out|too slow|` +
 		`connection (refused|reset|closed)|network is (unreachable|down)|no route to host|empty reply|early EOF|` +
 		`hung up unexpectedly|unexpected disconnect|(returned error:|HTTP) (5\d\d|429)|internal server error|` +
 		`(recv|send) failure|SSL_ERROR_SYSCALL|gnutls_handshake`)
-	saysContended = regexp.MustCompile(`cannot lock ref|could not lock|\.lock': File exists|unable to update local ref|` +
+	saysContended = pattern(`cannot lock ref|could not lock|\.lock': File exists|unable to update local ref|` +
 		`bad object worktrees/|failed to read .*commondir`)
-	saysUnsigned = regexp.MustCompile(`failed to write commit object|failed to sign`)
+	saysUnsigned = pattern(`failed to write commit object|failed to sign`)
 )
 
-func says(err error, words *regexp.Regexp) bool {
+func says(err error, words func() *regexp.Regexp) bool {
 	failed, ok := errors.AsType[*Error](err)
-	return ok && words.MatchString(failed.Stderr)
+	return ok && words().MatchString(failed.Stderr)
 }
 
 // contended reports whether another git in the same repo was in the way.

@@ -69,7 +69,7 @@ func rejection(branch, porcelain, stderr string) *RejectedError {
 			continue
 		}
 		verdict := fields[2]
-		if strings.HasPrefix(verdict, "[remote failure]") || saysOutage.MatchString(verdict) {
+		if strings.HasPrefix(verdict, "[remote failure]") || saysOutage().MatchString(verdict) {
 			return nil
 		}
 		return &RejectedError{Branch: branch, Behind: strings.HasPrefix(verdict, "[rejected]"), Output: verdict + "\n" + stderr}

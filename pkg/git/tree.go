@@ -170,18 +170,3 @@ func (r Repo) remove(ctx context.Context, paths []string) error {
 	}
 	return r.feed(ctx, paths, "update-index", "--force-remove", "-z", "--stdin")
 }
-
-// Ignored reports which of the paths git ignores. They need not exist.
-func (r Repo) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
-	cmd := r.command("check-ignore", "-z", "--stdin")
-	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00"))
-	out, err := output(ctx, cmd)
-	if err != nil && exitCode(err) != 1 {
-		return nil, err
-	}
-	ignored := map[string]bool{}
-	for _, path := range splitNUL(string(out)) {
-		ignored[path] = true
-	}
-	return ignored, nil
-}
