@@ -22,8 +22,7 @@ const MaxSize = 256 << 10
 // Rules is what a contract is held against.
 type Rules struct {
 	// Sources is what people wrote: the title, its text and each comment.
-	Sources  []string
-	Workflow model.Workflow
+	Sources []string
 }
 
 // Hash identifies a contract's text, whatever line endings it was saved with.
@@ -57,9 +56,6 @@ func Parse(text string, rules Rules) (model.Contract, []string) {
 	p.require(expected, "list the files that you expect to change")
 	if c.Waiver == "" {
 		p.require(checks, "list a command that fails before the change and passes after it")
-	}
-	if rules.Workflow == model.Bug {
-		p.require(rootCause, "reproduce the bug, then say where it comes from")
 	}
 	p.agree(c)
 	return c, p.faults

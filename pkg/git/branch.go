@@ -30,6 +30,11 @@ func (r Repo) Switch(ctx context.Context, branch string) error {
 	return r.run(ctx, "switch", "--quiet", "--no-track", "--create", branch)
 }
 
+// Detach leaves the branch for a commit. Git refuses if that would overwrite a change.
+func (r Repo) Detach(ctx context.Context, commit string) error {
+	return r.run(ctx, "switch", "--quiet", "--detach", "--end-of-options", commit)
+}
+
 // DeleteBranch deletes a local branch, merged or not, that may already be gone.
 func (r Repo) DeleteBranch(ctx context.Context, branch string) error {
 	if exists, err := r.hasBranch(ctx, branch); !exists {

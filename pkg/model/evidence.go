@@ -60,6 +60,7 @@ type Acceptance struct {
 // Evidence is what the engine itself saw on one tree. The receipt is written from it.
 type Evidence struct {
 	Tree    string       `json:"tree,omitempty"`
+	Commit  string       `json:"commit,omitempty"` // of Tree, once it has passed and is pushed
 	Files   int          `json:"files,omitempty"`
 	Audit   []AuditCheck `json:"audit,omitempty"`
 	Judge   Outcome      `json:"judge,omitempty"` // the audit judge's

@@ -17,8 +17,12 @@ type Progress struct {
 	// These begin anew with each cycle.
 
 	Prepared bool `json:"prepared,omitempty"`
+	// Afresh marks a cycle that left the branch of the one before.
+	Afresh bool `json:"afresh,omitempty"`
 	// Conversation is a managed author's, to be resumed with the next task.
 	Conversation string `json:"conversation,omitempty"`
+	// LastWords is how a managed author's last turn ended.
+	LastWords string `json:"last_words,omitempty"`
 	// Shelved is the task that was open when the run was parked.
 	Shelved *Task `json:"shelved,omitempty"`
 	// AwaitsGo marks a run that is parked until a person approves its contract.
@@ -26,6 +30,8 @@ type Progress struct {
 
 	// Rounds counts the times that each phase has sent the work back.
 	Rounds map[Phase]int `json:"rounds,omitempty"`
+	// Due is the task that the implement phase is to open.
+	Due TaskKind `json:"due,omitempty"`
 	// Fault is what the next fix task is about.
 	Fault string `json:"fault,omitempty"`
 	// Drifts counts the times that a gate or hook changed the tree under the engine.
@@ -49,12 +55,16 @@ type Progress struct {
 	// Sync and MergeBase say that the remote branch, and the base, are to be merged in.
 	Sync      bool `json:"sync,omitempty"`
 	MergeBase bool `json:"merge_base,omitempty"`
+	// Furnish says that a merge may have changed what the worktree needs installed.
+	Furnish bool `json:"furnish,omitempty"`
 	// Conflicts are the files that the author is asked to resolve.
 	Conflicts []string `json:"conflicts,omitempty"`
 
 	// Opening is the intent to open a pull request; PullBefore the branch's latest before that.
 	Opening    bool `json:"opening,omitempty"`
 	PullBefore int  `json:"pull_before,omitempty"`
+	// Result is what a workflow with no pull request delivered.
+	Result string `json:"result,omitempty"`
 	// Told names what is said only once in a cycle.
 	Told []string `json:"told,omitempty"`
 }
@@ -96,7 +106,7 @@ type Edits struct {
 func (r *Run) Wakes(m Message) bool {
 	steers := m.Kind == MsgFeedback || m.Kind == MsgCI
 	switch {
-	case !m.Kind.NeedsAuthor() || !r.Workflow.HasAuthor() && r.Status != Parked || r.HasSeen(m.ID):
+	case !m.Kind.NeedsAuthor() || !r.Workflow.HasAuthor() && r.Status != Parked:
 		return false
 	case steers && r.Progress.OutOfSteers:
 		return false

@@ -71,8 +71,12 @@ type Task struct {
 	Tree string `json:"tree,omitempty"`
 	// Draft is the hash of the contract file that is already known, and so no hand-in.
 	Draft string `json:"draft,omitempty"`
-	// Tries counts the times that a managed author ended with nothing handed in.
+	// Tries counts the hand-ins that were refused for their form.
 	Tries int `json:"tries,omitempty"`
+	// Runs counts the times that a managed author was started on it.
+	Runs int `json:"runs,omitempty"`
+	// Shown is set once the last task's handoff is cleared away.
+	Shown bool `json:"shown,omitempty"`
 }
 
 // Pause is a working run's wait for an obstacle to pass. The poller ends it.

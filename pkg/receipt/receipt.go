@@ -37,6 +37,8 @@ func Write(run *model.Run) string {
 	p.list("Goal", goals(c))
 	if c.RootCause != "" {
 		p.add("**Root cause:** " + inline(c.RootCause))
+	} else if run.Workflow == model.Bug {
+		p.add("**Root cause:** the contract names none.")
 	}
 	p.add("### Evidence")
 	p.add(table([]string{"Check", "Result"}, evidence(run)))

@@ -103,6 +103,10 @@ func Block(s string) string {
 	return ticks + "\n" + s + "\n" + ticks
 }
 
+// Plain returns s for a place that shows no markup but still acts on words, such as a commit
+// message or a pull request's title: it cannot mention anyone or close an issue.
+func Plain(s string) string { return NoMentions(disarm(printable(s))) }
+
 // NoMentions returns s with each @name broken invisibly, so that it notifies nobody.
 func NoMentions(s string) string { return mention().ReplaceAllString(s, "${0}"+gap) }
 

@@ -1,0 +1,123 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cycler/pkg/audit"
+	"cycler/pkg/gate"
+	"cycler/pkg/inspect"
+	"cycler/pkg/model"
+	"cycler/pkg/text"
+)
+
+func (e *engine) audit(ctx context.Context) error {
+	if err := e.restoreDesk(model.ContractFile, e.Seal.Text); err != nil {
+		return err
+	}
+	tree, err := e.repo.Tree(ctx)
+	if err != nil {
+		return err
+	}
+	if same, err := e.alreadyPushed(ctx, tree); err != nil || same {
+		if same {
+			e.enter(model.PhasePR)
+		}
+		return err
+	}
+	changes, err := inspect.Changes(ctx, e.repo, e.Run, tree)
+	if err != nil {
+		return err
+	}
+	checks, err := inspect.Audit(ctx, e.repo, e.Run, tree)
+	if err != nil {
+		return err
+	}
+	e.Evidence = model.Evidence{Tree: tree, Files: len(changes), Audit: checks, RedBase: e.Evidence.RedBase}
+	e.Declared = slices.DeleteFunc(e.Declared, func(d model.Declared) bool {
+		return !slices.ContainsFunc(changes, func(c model.Change) bool { return c.Path == d.Path || c.From == d.Path })
+	})
+	branch, err := e.repo.CurrentBranch(ctx)
+	if err != nil {
+		return err
+	}
+	if why, faults := e.auditFaults(checks, changes, branch); len(faults) > 0 {
+		e.sendBack(why, e.redact(text.Block(strings.Join(faults, "\n"))))
+		return nil
+	}
+
+	patch, err := e.repo.Diff(ctx, e.BaseCommit, tree)
+	if err != nil {
+		return err
+	}
+	e.Evidence.Watch = audit.Watch(changes, patch, func(path string) bool { return gate.IsTest(e.settings.Verify.TestPaths, path) })
+	if e.Seal.Track == model.TrackInline {
+		e.next()
+		return nil
+	}
+	return e.judgeAudit(ctx, tree)
+}
+
+// alreadyPushed reports whether a round changed nothing, so that there is nothing to pay for again.
+func (e *engine) alreadyPushed(ctx context.Context, tree string) (bool, error) {
+	if !e.PullOpen() || e.Evidence.Commit != e.Pushed || e.Evidence.Tree != tree {
+		return false, nil
+	}
+	head, err := e.repo.Head(ctx)
+	if err != nil || head != e.Pushed {
+		return false, err
+	}
+	return e.repo.Clean(ctx)
+}
+
+// auditFaults adds what only the engine knows to the audit's arithmetic.
+func (r record) auditFaults(checks []model.AuditCheck, changes []model.Change, branch string) (why string, faults []string) {
+	var names []string
+	add := func(name, fault string) { names, faults = append(names, name), append(faults, fault) }
+	for _, check := range checks {
+		if len(check.Faults) > 0 {
+			add(check.Name, audit.Line(check))
+		}
+	}
+	if len(changes) == 0 {
+		add("no diff", "There is no diff: the worktree is the base commit.")
+	}
+	if branch != r.Branch {
+		add("branch", fmt.Sprintf("The worktree has left its branch.\nfix: git switch %s", r.Branch))
+	}
+	if r.Seal.Track == model.TrackInline {
+		fault := audit.Inline(changes, r.Limits)
+		if fault == "" && len(r.Declared) > 0 {
+			fault = "The inline track has no judge to rule on a declared file.\nfix: run advance --full-track"
+		}
+		if fault != "" {
+			add("inline track", fault)
+		}
+	}
+	return "the audit is dirty (" + strings.Join(names, ", ") + ")", faults
+}
+
+func (e *engine) judgeAudit(ctx context.Context, tree string) error {
+	if e.overBudget() {
+		return nil
+	}
+	subject, err := e.subject(ctx, tree)
+	if err != nil {
+		return err
+	}
+	findings, err := e.panel(ctx).Audit(ctx, subject)
+	if err != nil {
+		return err
+	}
+	if blocking := openFindings(findings); len(blocking) > 0 {
+		e.Evidence.Judge = model.Failed
+		e.sendBack("the audit judge finds that the diff does not keep the contract",
+			paragraphs("The audit judge compared the diff with the contract:", e.redact(findingsText(blocking))))
+		return nil
+	}
+	e.Evidence.Judge = model.Passed
+	e.next()
+	return nil
+}

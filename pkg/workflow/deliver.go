@@ -1,0 +1,113 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cycler/pkg/config"
+	"cycler/pkg/model"
+)
+
+// deliver pays what the run owes. What cannot go out now stays on record for the next engine,
+// and holds up no work. Its error is only that of saving.
+func (e *engine) deliver(ctx context.Context) error {
+	stuck := false
+	for _, event := range slices.Clone(e.Progress.Owed) {
+		if e.proceed() != nil {
+			return nil
+		}
+		// Comments keep their order, and a board that is down is asked once. Notices are local.
+		if stuck && event.Notice == nil {
+			continue
+		}
+		if err := e.send(ctx, event); err != nil {
+			e.log.Warn("not delivered", "error", e.redact(err.Error()))
+			if ctx.Err() != nil || staysOwed(event, err) {
+				stuck = true
+				continue
+			}
+		}
+		e.Progress.Owed = slices.DeleteFunc(e.Progress.Owed, func(owed model.Event) bool { return owed.ID == event.ID })
+		if err := e.save(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// staysOwed keeps what a person must hear until there is nowhere to say it. The rest is
+// given up once it is refused, since the refusal would only come again.
+func staysOwed(event model.Event, err error) bool {
+	_, passes := pauseFor(err)
+	mustBeHeard := event.Comment != "" || event.Notice != nil
+	return passes || errors.Is(err, model.ErrSignedOut) || mustBeHeard && !errors.Is(err, model.ErrNotFound)
+}
+
+func (e *engine) send(ctx context.Context, event model.Event) error {
+	switch {
+	case event.Notice != nil:
+		notice := *event.Notice
+		notice.ID, notice.Text = event.ID, e.redact(notice.Text)
+		return e.home.Announce(notice)
+	case event.Learn != nil:
+		return e.keepEdits(ctx, *event.Learn)
+	case event.Move != "":
+		return e.moveIssue(ctx, event.Move)
+	case event.Attach != nil:
+		return e.tracker.AttachPull(ctx, e.Issue.ID, event.Attach.URL, fmt.Sprintf("Pull request %d", event.Attach.Number))
+	case e.Issue != nil:
+		if err := e.tracker.PostComment(ctx, event.ID, e.Issue.ID, e.redact(event.Comment)); !errors.Is(err, model.ErrExists) {
+			return err
+		}
+	case e.PullOpen():
+		return e.forge.Reply(ctx, e.Pull.Number, 0, event.ID, e.redact(event.Comment))
+	}
+	return nil
+}
+
+func (e *engine) moveIssue(ctx context.Context, column model.Column) error {
+	names := e.cfg.Linear.States
+	if column == model.ColumnApproved && names.Approved == "" || column == model.ColumnBlocked && names.Blocked == "" {
+		return nil
+	}
+	issue, err := e.tracker.Issue(ctx, e.Issue.ID)
+	if err != nil || issue.State.Type.Closed() {
+		return err
+	}
+	states, err := e.tracker.States(ctx, issue.Team.ID)
+	if err != nil {
+		return err
+	}
+	target, err := stateFor(column, names, states)
+	if err != nil {
+		return err
+	}
+	if target.ID != issue.State.ID {
+		if err := e.tracker.SetState(ctx, issue.ID, target.ID); err != nil {
+			return err
+		}
+	}
+	e.Moved = target
+	return nil
+}
+
+// stateFor finds a column among a team's states, which are in the board's order.
+func stateFor(column model.Column, names config.States, states []model.IssueState) (model.IssueState, error) {
+	name := map[model.Column]string{
+		model.ColumnStarted: names.Started, model.ColumnReview: names.Review,
+		model.ColumnApproved: names.Approved, model.ColumnBlocked: names.Blocked,
+	}[column]
+	kind := model.StateStarted
+	if column == model.ColumnDone {
+		kind = model.StateCompleted
+	}
+	for _, s := range states {
+		if name == "" && s.Type == kind || name != "" && strings.EqualFold(s.Name, name) {
+			return s, nil
+		}
+	}
+	return model.IssueState{}, fmt.Errorf("the team has no state %q\nfix: set linear.states.%s to one that it has", name, column)
+}

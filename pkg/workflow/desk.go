@@ -1,0 +1,64 @@
+package workflow
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"cycler/pkg/model"
+	"cycler/pkg/state"
+	"cycler/pkg/text"
+)
+
+// The desk is the folder in the worktree through which the author and the engine pass files.
+const (
+	issueFile  = model.Desk + "/issue.md"
+	taskFile   = model.Desk + "/task.md"
+	answerFile = model.Desk + "/answer.md"
+	issuesFile = model.Desk + "/issues.json"
+
+	handInSize = 256 << 10
+)
+
+func (e *engine) deskPath(name string) string { return filepath.Join(e.Worktree, name) }
+
+// readDesk returns a file that the author wrote, or "" if there is none.
+func (e *engine) readDesk(name string) (string, error) {
+	content, err := text.ReadFile(e.deskPath(name), handInSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return content, err
+}
+
+func (e *engine) writeDesk(name, content string) error {
+	return state.WriteFile(e.deskPath(name), []byte(content))
+}
+
+// restoreDesk puts back a file that is missing, as it is after the desk was archived.
+func (e *engine) restoreDesk(name, content string) error {
+	if _, err := os.Lstat(e.deskPath(name)); content == "" || !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return e.writeDesk(name, content)
+}
+
+func parseHandoff(content string) (model.Handoff, error) {
+	var h model.Handoff
+	if err := json.Unmarshal([]byte(content), &h); err != nil {
+		return h, fmt.Errorf("%s is not the JSON object that is asked for: %w", model.HandoffFile, err)
+	}
+	h.Status = model.HandoffStatus(strings.ToLower(strings.TrimSpace(string(h.Status))))
+	h.Summary = strings.TrimSpace(h.Summary)
+	switch {
+	case h.Status != model.HandoffDone && h.Status != model.HandoffQuestion && h.Status != model.HandoffBlocked:
+		return h, fmt.Errorf(`%s needs a "status" of "done", "question" or "blocked"`, model.HandoffFile)
+	case h.Summary == "":
+		return h, fmt.Errorf(`%s needs a "summary"`, model.HandoffFile)
+	}
+	return h, nil
+}

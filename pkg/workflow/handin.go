@@ -1,0 +1,150 @@
+package workflow
+
+import (
+	"context"
+	"slices"
+
+	"cycler/pkg/contract"
+	"cycler/pkg/model"
+	"cycler/pkg/state"
+	"cycler/pkg/text"
+)
+
+// await takes in what the author has handed in, or else puts the open task before it.
+func (e *engine) await(ctx context.Context) error {
+	if !e.Task.Shown {
+		return e.show()
+	}
+	if took, err := e.takeHandIn(ctx); took || err != nil {
+		return err
+	}
+	prompt, err := e.present(ctx)
+	if err != nil {
+		return err
+	}
+	if e.overBudget() {
+		return nil
+	}
+	if !e.Runtime.Managed() {
+		return errAuthorUp
+	}
+	return e.runAuthor(ctx, prompt)
+}
+
+// show clears the desk for a new task, so that a stale "done" never counts for it.
+func (e *engine) show() error {
+	if err := state.Remove(e.deskPath(model.HandoffFile)); err != nil {
+		return err
+	}
+	sealed := e.Superseded
+	if e.Seal != nil {
+		sealed = e.Seal.Text
+	}
+	if err := e.restoreDesk(model.ContractFile, sealed); err != nil {
+		return err
+	}
+	e.log.Info("task", "kind", e.Task.Kind, "seq", e.Task.Seq)
+	e.Task.Shown = true
+	return nil
+}
+
+func (e *engine) takeHandIn(ctx context.Context) (took bool, err error) {
+	draft, draftErr := e.readDesk(model.ContractFile)
+	written, err := e.readDesk(model.HandoffFile)
+	drafted := e.Task.Kind == model.TaskContract && (draftErr != nil || draft != "" && contract.Hash(draft) != e.Task.Draft)
+	if written == "" && err == nil && !drafted {
+		return false, nil
+	}
+	e.chargeSession(ctx)
+
+	handoff := model.Handoff{Status: model.HandoffDone}
+	if written != "" {
+		handoff, err = parseHandoff(written)
+		handoff.Summary = e.redact(handoff.Summary)
+	}
+	if err != nil {
+		e.redo("the author hands in nothing that can be read", text.Inline(e.redact(err.Error())))
+		return true, nil
+	}
+	if e.Task.Kind == model.TaskContract && draftErr != nil {
+		// Left there, it would be handed in again at once.
+		e.redo("the author's contract cannot be read", text.Inline(draftErr.Error()))
+		return true, state.SetAside(e.deskPath(model.ContractFile))
+	}
+	if handoff.Status != model.HandoffDone && drafted {
+		e.Task.Draft = contract.Hash(draft) // or it would count as handed in before the answer is read
+	}
+
+	switch {
+	case handoff.Status == model.HandoffQuestion:
+		e.ask("a question: "+handoff.Summary, e.questionComment(handoff.Summary))
+	case handoff.Status == model.HandoffBlocked:
+		e.park("the author cannot go on: "+handoff.Summary, longOnly(handoff.Summary))
+	case e.Task.Kind == model.TaskContract:
+		return true, e.takeContract(ctx, draft, handoff)
+	case e.Task.Kind == model.TaskResearch:
+		return true, e.takeAnswer(ctx, handoff)
+	case e.Task.Kind == model.TaskIntake:
+		return true, e.takeIssues(ctx)
+	default:
+		return true, e.takeWork(ctx, draft, handoff)
+	}
+	return true, nil
+}
+
+// longOnly quotes what a reason has had to cut short.
+func longOnly(summary string) string {
+	if len(summary) < reasonSize/2 {
+		return ""
+	}
+	return text.Quote(text.Cut(summary, detailSize))
+}
+
+// takeWork takes in an implement, fix or resolve task that is said to be done.
+func (e *engine) takeWork(ctx context.Context, draft string, handoff model.Handoff) error {
+	edited := draft != "" && contract.Hash(draft) != e.Seal.Hash
+	switch {
+	case e.Progress.MayRevise && (handoff.Revise || edited):
+		e.reopenContract()
+		return nil
+	case handoff.Revise:
+		e.redo("the author wants another contract", "Only a person's reply can reopen the sealed contract. Keep to it, or ask.")
+		return nil
+	case e.Task.Kind == model.TaskResolve:
+		return e.takeResolution(handoff)
+	case e.Task.Kind == model.TaskImplement:
+		changed, err := e.changedSince(ctx, e.BaseCommit)
+		if err != nil {
+			return err
+		}
+		if len(changed) == 0 {
+			e.nothingChanged(handoff.Summary)
+			return nil
+		}
+		e.Summary = handoff.Summary
+	}
+	e.noteWork(handoff)
+	e.enter(model.PhaseAudit)
+	return nil
+}
+
+func (r record) noteWork(handoff model.Handoff) {
+	p := &r.Progress
+	p.Latest, p.Fault, p.MayRevise = handoff.Summary, "", false
+	p.Answers = append(p.Answers, handoff.Replies...)
+	for _, d := range handoff.Declared {
+		r.Declared = append(slices.DeleteFunc(r.Declared, func(old model.Declared) bool { return old.Path == d.Path }), d)
+	}
+}
+
+// nothingChanged deals with a "done" that has no diff behind it.
+func (r record) nothingChanged(summary string) {
+	if r.Sweep != nil {
+		r.Progress.Result = "nothing to change: " + summary
+		r.enter(model.PhaseCleanup)
+		return
+	}
+	if r.spendRound("the author says done, but there is no diff", text.Quote(text.Cut(summary, detailSize))) {
+		r.assign(model.Task{Kind: model.TaskImplement, Problem: "You said `done`, but there is no diff: the worktree is still the base commit."})
+	}
+}

@@ -1,0 +1,150 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+
+	"cycler/pkg/model"
+	"cycler/pkg/text"
+)
+
+// implement takes in what others have pushed, and then opens the task that is due, if any.
+func (e *engine) implement(ctx context.Context) error {
+	conflicts, err := e.catchUp(ctx)
+	if err != nil {
+		return err
+	}
+	// A merge can bring another lockfile, and the gate must not run on the old dependencies.
+	if len(conflicts) == 0 && e.Progress.Furnish {
+		if err := e.furnish(ctx, e.Worktree); err != nil {
+			return err
+		}
+		e.Progress.Furnish = false
+	}
+	due := e.Progress.Due
+	switch {
+	case len(conflicts) > 0:
+		e.Progress.Conflicts = conflicts
+		e.assign(model.Task{Kind: model.TaskResolve})
+		return nil
+	case due == model.TaskFix:
+		e.assignFix()
+	case due != "":
+		e.assign(model.Task{Kind: due})
+	default:
+		e.next()
+	}
+	e.Progress.Due = ""
+	return nil
+}
+
+// catchUp merges the remote branch, then the base, as far as they are asked for. Git merges
+// only into a clean tree, so what must wait is met again at the push or before cleanup.
+func (e *engine) catchUp(ctx context.Context) (conflicts []string, err error) {
+	p := &e.Progress
+	if !p.Sync && !p.MergeBase {
+		return nil, nil
+	}
+	base, err := e.repo.Fetch(ctx, e.Repo.Base)
+	if err != nil {
+		return nil, err
+	}
+	if clean, err := e.repo.Clean(ctx); err != nil || clean {
+		if err := errors.Join(err, e.mergeOthers(ctx, base)); err != nil {
+			return nil, err
+		}
+	}
+	// From here on git is asked how things stand, so a kill after a merge changes nothing.
+	tips := []string{"HEAD"}
+	if merging, err := e.repo.Merging(ctx); err != nil {
+		return nil, err
+	} else if merging {
+		tips = append(tips, "MERGE_HEAD")
+	}
+	for _, tip := range tips {
+		if err := e.repin(ctx, tip, base); err != nil {
+			return nil, err
+		}
+	}
+	p.Sync = false
+	p.MergeBase = p.MergeBase && e.BaseCommit != base
+	if len(p.Conflicts) > 0 {
+		return nil, nil // they are resolved, and wait for the commit
+	}
+	return e.repo.Conflicts(ctx)
+}
+
+func (e *engine) mergeOthers(ctx context.Context, base string) error {
+	if err := e.mergeRemote(ctx, base); err != nil || !e.Progress.MergeBase {
+		return err
+	}
+	if merging, err := e.repo.Merging(ctx); err != nil || merging {
+		return err
+	}
+	_, err := e.repo.Merge(ctx, base)
+	return err
+}
+
+// mergeRemote takes in the commits that people pushed to the run's branch.
+func (e *engine) mergeRemote(ctx context.Context, base string) error {
+	remote, err := e.repo.Fetch(ctx, e.Branch)
+	if errors.Is(err, model.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	theirs, err := e.repo.Log(ctx, "HEAD", remote)
+	if err != nil || len(theirs) == 0 {
+		return err
+	}
+	for _, c := range theirs {
+		inBase, err := e.repo.IsAncestor(ctx, c.ID, base)
+		if err != nil {
+			return err
+		}
+		if !inBase && !slices.Contains(e.Progress.Kept, c.ID) {
+			e.Progress.Kept = append(e.Progress.Kept, c.ID)
+		}
+	}
+	e.Progress.Furnish = true
+	if err := e.save(); err != nil {
+		return err
+	}
+	_, err = e.repo.Merge(ctx, remote)
+	return err
+}
+
+// repin moves the pinned base up to what a merge has brought in, and never back.
+func (e *engine) repin(ctx context.Context, tip, base string) error {
+	shared, err := e.repo.MergeBase(ctx, tip, base)
+	if err != nil || shared == e.BaseCommit {
+		return err
+	}
+	newer, err := e.repo.IsAncestor(ctx, e.BaseCommit, shared)
+	if newer {
+		e.BaseCommit, e.Progress.BaseGate = shared, model.NotRun
+		e.Progress.Furnish = true
+	}
+	return err
+}
+
+var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) `)
+
+func (e *engine) takeResolution(handoff model.Handoff) error {
+	marked := slices.DeleteFunc(slices.Clone(e.Progress.Conflicts), func(path string) bool {
+		content, _ := text.ReadFile(e.deskPath(path), conflictSize) // a file that is gone or binary has no markers
+		return !conflictMarker.MatchString(content)
+	})
+	if len(marked) > 0 {
+		e.redo("the conflicts are not resolved", "Conflict markers are still in "+text.Inline(listed(marked))+".")
+		return nil
+	}
+	e.Progress.Latest = handoff.Summary
+	e.enter(model.PhaseImplement)
+	return nil
+}
+
+const conflictSize = 64 << 20

@@ -1,0 +1,102 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"cycler/pkg/model"
+	"cycler/pkg/worktree"
+)
+
+// prepare makes the worktree fit to work in, once in each cycle.
+func (e *engine) prepare(ctx context.Context) error {
+	if e.once("started") {
+		e.move(model.ColumnStarted)
+		e.enter(e.Phase)
+		return nil // the board hears of the start before a slow install, not after
+	}
+	if err := worktree.Add(ctx, e.home, e.repo.At(e.Repo.Path), e.Worktree, e.BaseCommit); err != nil {
+		return err
+	}
+	if e.Workflow.ChangesCode() {
+		if err := e.rejoinBranch(ctx); err != nil {
+			return err
+		}
+		if err := e.furnish(ctx, e.Worktree); err != nil {
+			return err
+		}
+		e.warn("learning from merged pull requests", e.distil(ctx))
+	}
+	e.Progress.Prepared = true
+	return nil
+}
+
+func (e *engine) furnish(ctx context.Context, dir string) error {
+	return worktree.Prepare(ctx, e.env, e.Repo.Path, dir, e.settings.Worktree)
+}
+
+// rejoinBranch puts a later cycle back on the work of the one before.
+func (e *engine) rejoinBranch(ctx context.Context) error {
+	if e.Pull != nil && e.Pull.State == model.PullMerged || e.Sweep != nil && !e.PullOpen() && e.Cycle > 1 {
+		return e.startAfresh(ctx)
+	}
+	if e.Branch == "" {
+		return nil
+	}
+	if on, err := e.repo.CurrentBranch(ctx); err != nil || on == e.Branch {
+		e.Progress.Sync = true
+		return err
+	}
+	// The worktree was collected, and made again at the base.
+	pushed, err := e.repo.Fetch(ctx, e.Branch)
+	if err == nil {
+		err = e.repo.Detach(ctx, pushed)
+	}
+	if err != nil && !errors.Is(err, model.ErrNotFound) {
+		return err
+	}
+	if err := e.repo.Switch(ctx, e.Branch); err != nil {
+		return err
+	}
+	e.Progress.Sync = true
+	e.BaseCommit, err = e.repo.MergeBase(ctx, "HEAD", e.BaseCommit)
+	return err
+}
+
+// startAfresh leaves a branch whose story is over. Work that is not committed comes along.
+func (e *engine) startAfresh(ctx context.Context) error {
+	base, err := e.repo.Fetch(ctx, e.Repo.Base)
+	if err != nil {
+		return err
+	}
+	if err := e.repo.Detach(ctx, base); err != nil {
+		return fmt.Errorf("moving the worktree to the newest %s: %w", e.Repo.Base, err)
+	}
+	e.BaseCommit, e.Branch, e.Pushed, e.Pull = base, "", "", nil
+	e.Superseded, e.Summary, e.Declared = "", "", nil
+	e.Evidence, e.Review, e.Progress.Kept = model.Evidence{}, model.Reviewed{}, nil
+	e.Progress.Afresh = true
+	return e.archiveDesk()
+}
+
+// changedSince lists the files in which the worktree differs from a commit or tree.
+func (e *engine) changedSince(ctx context.Context, treeish string) ([]string, error) {
+	tree, err := e.repo.Tree(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return e.changedBetween(ctx, treeish, tree)
+}
+
+func (e *engine) changedBetween(ctx context.Context, from, to string) ([]string, error) {
+	if from == to {
+		return nil, nil
+	}
+	changes, err := e.repo.Changes(ctx, from, to)
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path
+	}
+	return paths, err
+}

@@ -1,0 +1,55 @@
+package workflow
+
+import (
+	"errors"
+	"strings"
+	"syscall"
+
+	"cycler/pkg/model"
+	"cycler/pkg/secret"
+)
+
+// leastDisk is the free space below which a failure is put down to the disk.
+const leastDisk = 32 << 20
+
+var errDiskFull = &model.OutageError{Service: "the disk", Err: errors.New("it is full")}
+
+// stumble deals with a step that failed. What passes by itself pauses the run; anything
+// else parks it, since taking the step again would only fail again.
+func (e *engine) stumble(err error) {
+	if errors.Is(err, syscall.ENOSPC) || e.diskFull() {
+		err = errDiskFull
+	}
+	said := e.redact(err.Error())
+	e.log.Warn("step failed", "phase", e.Phase, "error", said)
+
+	if pause, ok := pauseFor(err); ok {
+		pause.At, pause.Detail = e.now(), said
+		e.Pause = &pause
+		return
+	}
+	reason, rest, _ := strings.Cut(said, "\n")
+	if len(reason) > reasonSize {
+		rest = said
+	}
+	e.park(reason, output(rest))
+}
+
+func pauseFor(err error) (model.Pause, bool) {
+	if runtime, ok := errors.AsType[*model.RuntimeError](err); ok {
+		return model.Pause{Obstacle: runtime.Obstacle, Runtime: runtime.Runtime, Until: runtime.ResetAt}, true
+	}
+	if outage, ok := errors.AsType[*model.OutageError](err); ok {
+		return model.Pause{Obstacle: model.Outage, Until: outage.RetryAt}, true
+	}
+	return model.Pause{}, false
+}
+
+// diskFull is asked because git and gates tell of a full disk only in words.
+func (e *engine) diskFull() bool {
+	var fs syscall.Statfs_t
+	return syscall.Statfs(string(e.home), &fs) == nil && fs.Blocks > 0 && fs.Bavail*uint64(fs.Bsize) < leastDisk
+}
+
+// redact is applied to all text on its way to a log, a prompt or a person.
+func (e *engine) redact(s string) string { return secret.Redact(s, e.cfg.Secrets()...) }
