@@ -36,8 +36,12 @@ func copilotCommand(c *call) (invocation, error) {
 	}
 	if c.ReadOnly {
 		args = append(args, "--deny-tool=write", "--deny-tool=shell", "--deny-tool=url", "--no-custom-instructions")
-	} else if copilotCanSandbox(c.cli.env) {
-		args = append(args, "--sandbox")
+	} else {
+		// It refuses any path outside the worktree, and the author must be able to run the gate.
+		args = option(args, "--add-dir", executables())
+		if copilotCanSandbox(c.cli.env) {
+			args = append(args, "--sandbox")
+		}
 	}
 	if key := c.cli.key(); key != "" {
 		args = append(args, "--secret-env-vars="+key)

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -76,13 +77,13 @@ func (s *Sessions) sessionEnv() proc.Env {
 
 // whereabouts leads the plugin's launchers to this cycler's state and executables.
 func (s *Sessions) whereabouts() proc.Env {
-	env := proc.Env{"CYCLER_HOME": string(s.home)}
-	if bin := s.env["CYCLER_BIN"]; bin != "" {
-		env["CYCLER_BIN"] = bin
-	} else if advance, err := proc.Sibling("advance"); err == nil {
-		env["CYCLER_BIN"] = filepath.Dir(advance)
-	}
-	return env
+	return proc.Env{"CYCLER_HOME": string(s.home), "CYCLER_BIN": cmp.Or(s.env["CYCLER_BIN"], executables())}
+}
+
+// executables is the folder of cycler's executables, or "" if the system will not say.
+func executables() string {
+	dir, _ := proc.Sibling("")
+	return dir
 }
 
 // OwnCommand reports whether dispatch.command starts a program other than Claude Code, of

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -43,12 +44,14 @@ func (m claudeMessage) text() string {
 
 // entry is a line of a transcript.
 type entry struct {
-	Type      string        `json:"type"`
-	At        time.Time     `json:"timestamp"`
-	Message   claudeMessage `json:"message"`
-	Sidechain bool          `json:"isSidechain"`
-	Meta      bool          `json:"isMeta"`
-	Summary   bool          `json:"isCompactSummary"`
+	Type       string                `json:"type"`
+	At         time.Time             `json:"timestamp"`
+	Message    claudeMessage         `json:"message"`
+	Sidechain  bool                  `json:"isSidechain"`
+	Meta       bool                  `json:"isMeta"`
+	Summary    bool                  `json:"isCompactSummary"`
+	Origin     struct{ Kind string } `json:"origin"`
+	Entrypoint string                `json:"entrypoint"`
 
 	// Only Claude Code itself can set these, whatever a model or a tool writes.
 	Failed   bool         `json:"isApiErrorMessage"`
@@ -59,7 +62,8 @@ type entry struct {
 }
 
 func (e entry) prompt() bool {
-	return e.Type == "user" && !e.Sidechain && !e.Meta && !e.Summary && e.Message.text() != ""
+	injected := e.Sidechain || e.Meta || e.Summary || cmp.Or(e.Origin.Kind, "human") != "human"
+	return e.Type == "user" && !injected && e.Message.text() != ""
 }
 
 // Signs is what a session's transcript shows of one attempt.
@@ -119,9 +123,10 @@ func (s *Sessions) Spend(run *model.Run) ([]model.Spend, error) {
 	// A reply of several blocks repeats its usage, and a copied session repeats its replies.
 	replies := map[string]reply{}
 	err := s.transcripts(run.Worktree, func(session string, e entry) {
-		if e.Type == "assistant" && e.Message.Usage.total() > 0 {
+		// A headless author in the same worktree was counted when it ended.
+		if e.Type == "assistant" && e.Message.Usage.total() > 0 && e.Entrypoint != "sdk-cli" {
 			e.Message.Content = nil
-			replies[e.Message.ID] = reply{session, e}
+			replies[cmp.Or(e.Message.ID, e.At.String())] = reply{session, e}
 		}
 	})
 	books, used := map[string]model.Spend{}, map[string]tokens{}

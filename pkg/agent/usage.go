@@ -23,9 +23,9 @@ func (t tokens) plus(u tokens) tokens {
 }
 
 // inputPrice is a model's list price in dollars for a million input tokens. A model that is
-// not known is priced as Claude's default, so that a budget still stops it.
+// not known is priced as Opus, so that a budget still stops it.
 func inputPrice(name string) float64 {
-	for family, usd := range map[string]float64{"haiku": 1, "sonnet": 3, "fable": 10} {
+	for family, usd := range map[string]float64{"haiku": 0.1, "sonnet": 2, "fable": 8} {
 		if strings.Contains(name, family) {
 			return usd
 		}

@@ -1,0 +1,206 @@
+package fakemodel
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"cycler/pkg/config"
+	"cycler/pkg/model"
+	"cycler/pkg/proc"
+)
+
+// Agents is a scratch home in which the pinned CLIs reach a scripted model and nothing else.
+type Agents struct {
+	*Server
+	// Home is the scratch HOME.
+	Home string
+	// Env is a whole environment for a CLI's parent. Of this process's it has only PATH, and it
+	// holds no credential: as for a user, those come from Runtimes.
+	Env proc.Env
+	// Runtimes is the config's `runtimes` section: each CLI's pinned path, model and credential.
+	Runtimes map[model.Runtime]config.Runtime
+}
+
+// New starts a scripted model and sets the CLIs up for it. All of it ends with the test.
+func New(t testing.TB, script Script) *Agents {
+	t.Helper()
+	// A test's own folder has too long a name for the sockets that the CLIs put under TMPDIR.
+	dir, err := os.MkdirTemp("", "agents") //nolint:usetesting // see above
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := Start(script)
+	agents, err := Setup(dir, server)
+	t.Cleanup(func() {
+		if agents != nil {
+			if err := agents.Stop(); err != nil {
+				t.Error(err)
+			}
+		}
+		server.Close()
+		if err := os.RemoveAll(dir); err != nil {
+			t.Error(err)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return agents
+}
+
+// Setup makes a HOME and a TMPDIR in dir. The caller calls Stop, and then closes the server.
+func Setup(dir string, server *Server) (*Agents, error) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, err
+	}
+	bins, err := Pinned()
+	if err != nil {
+		return nil, err
+	}
+	home := filepath.Join(dir, "home")
+	claude := config.Runtime{Bin: bins[model.Claude], Env: map[string]string{"CLAUDE_CODE_OAUTH_TOKEN": Key}}
+	a := &Agents{
+		Server: server,
+		Home:   home,
+		Env: proc.Env{
+			"HOME": home, "TMPDIR": filepath.Join(dir, "tmp"), "PATH": os.Getenv("PATH"), "SHELL": "/bin/bash",
+			"CLAUDE_CONFIG_DIR": filepath.Join(home, ".claude"), "ANTHROPIC_BASE_URL": server.URL,
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "0",
+		},
+		Runtimes: map[model.Runtime]config.Runtime{
+			model.Claude:         claude,
+			model.ClaudeHeadless: claude,
+			model.Codex:          {Bin: bins[model.Codex], Model: "scripted", Env: map[string]string{"SCRIPTED_KEY": Key}},
+			model.Copilot: {Bin: bins[model.Copilot], Model: "scripted", Env: map[string]string{
+				"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": server.URL + "/v1", "COPILOT_PROVIDER_API_KEY": Key,
+				// It unpacks 235 MB into an empty cache, so all tests share one.
+				"XDG_CACHE_HOME": filepath.Join(bins[model.Copilot], "..", "..", "..", "cache"),
+			}},
+		},
+	}
+	return a, errors.Join(
+		os.MkdirAll(a.Env["TMPDIR"], 0o700),
+		writeFile(a.claudeState(), `{"hasCompletedOnboarding":true}`),
+		writeFile(filepath.Join(home, ".codex", "config.toml"), fmt.Sprintf(codexConfig, server.URL)),
+	)
+}
+
+// codexConfig also switches off what Codex would fetch or report by itself.
+const codexConfig = `model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+features = { plugins = false, apps = false }
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "%s/v1"
+wire_api = "responses"
+env_key = "SCRIPTED_KEY"
+request_max_retries = 0
+stream_max_retries = 0
+`
+
+var pin = regexp.MustCompile(`(?m)^(CLAUDE|CODEX|COPILOT)_VERSION\s*:=\s*(\S+)`)
+
+// Pinned returns where `make agents` installs the CLIs that the Makefile pins.
+func Pinned() (map[model.Runtime]string, error) {
+	_, self, _, _ := runtime.Caller(0)
+	root := filepath.Join(self, "..", "..", "..")
+	makefile, err := os.ReadFile(filepath.Join(root, "Makefile"))
+	if err != nil {
+		return nil, err
+	}
+	bins := map[model.Runtime]string{}
+	for _, m := range pin.FindAllStringSubmatch(string(makefile), -1) {
+		name := strings.ToLower(m[1])
+		bins[model.Runtime(name)] = filepath.Join(root, ".tools", name+"-"+m[2], "node_modules", ".bin", name)
+	}
+	return bins, nil
+}
+
+// Need fails a test, with the fix, unless a runtime's pinned CLI is installed.
+func (a *Agents) Need(t testing.TB, r model.Runtime) {
+	t.Helper()
+	if _, err := os.Stat(a.Runtimes[r].Bin); err != nil {
+		t.Fatalf("the pinned %s is not installed: %v\nfix: run make agents", r, err)
+	}
+}
+
+// YAML returns Runtimes as the `runtimes` section of a config file.
+func (a *Agents) YAML() string {
+	var b strings.Builder
+	b.WriteString("runtimes:\n")
+	for _, name := range slices.Sorted(maps.Keys(a.Runtimes)) {
+		r := a.Runtimes[name]
+		// Strings always encode, and JSON is YAML.
+		args, _ := json.Marshal(append([]string{}, r.Args...))
+		env, _ := json.Marshal(proc.Env(r.Env).With(nil))
+		fmt.Fprintf(&b, "  %s:\n    bin: %s\n    args: %s\n    env: %s\n", name, quote(r.Bin), args, env)
+		if r.Model != "" {
+			fmt.Fprintf(&b, "    model: %s\n", quote(r.Model))
+		}
+	}
+	return b.String()
+}
+
+// Command runs a pinned CLI directly, signed in to the scripted model.
+func (a *Agents) Command(r model.Runtime, args ...string) proc.Cmd {
+	return proc.Cmd{Args: append([]string{a.Runtimes[r].Bin}, args...), Dir: a.Home, Env: a.Env.With(a.Runtimes[r].Env)}
+}
+
+// Trust marks a repo as one that Claude Code trusts, which a background session needs.
+func (a *Agents) Trust(repo string) error {
+	repo, err := filepath.EvalSymlinks(repo)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(a.claudeState())
+	if err != nil {
+		return err
+	}
+	var state map[string]json.RawMessage
+	if err := json.Unmarshal(data, &state); err != nil {
+		return err
+	}
+	projects := map[string]json.RawMessage{}
+	_ = json.Unmarshal(state["projects"], &projects) // there may be none yet
+	projects[repo] = json.RawMessage(`{"hasTrustDialogAccepted":true}`)
+	// What was just decoded encodes again.
+	state["projects"], _ = json.Marshal(projects)
+	data, _ = json.Marshal(state)
+	return writeFile(a.claudeState(), string(data))
+}
+
+// Stop ends the background sessions of this home, and their supervisor. Claude Code keeps one
+// supervisor for each config folder, so no other is touched.
+func (a *Agents) Stop() error {
+	if _, err := os.Stat(filepath.Join(a.Env["CLAUDE_CONFIG_DIR"], "jobs")); err != nil {
+		return nil //nolint:nilerr // no session was ever started
+	}
+	if out, err := a.Command(model.Claude, "daemon", "stop", "--any").Output(context.Background()); err != nil {
+		return fmt.Errorf("stopping Claude Code's supervisor: %w: %s", err, out)
+	}
+	return nil
+}
+
+func (a *Agents) claudeState() string {
+	return filepath.Join(a.Env["CLAUDE_CONFIG_DIR"], ".claude.json")
+}
+
+func writeFile(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o600)
+}
