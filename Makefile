@@ -42,7 +42,7 @@ eval: build $(CLAUDE)
 	@go run ./test/eval
 
 dist:
-	go run ./tools/dist
+	CGO_ENABLED=0 GOFLAGS=-trimpath go run ./tools/dist
 
 agents: $(CLAUDE) $(CODEX) $(COPILOT)
 

@@ -1,0 +1,102 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cycler/pkg/config"
+	"cycler/pkg/git"
+	"cycler/pkg/github"
+)
+
+// configure makes the config name the repo that the user stands in, and the app that they gave.
+func (s *Start) configure(ctx context.Context) error {
+	cfg, problems := config.Load(s.Env)
+	if cfg.Unreadable && !cfg.Missing {
+		return fmt.Errorf("%s", strings.Replace(problems[0].String(), "; fix: ", "\nfix: ", 1))
+	}
+	if s.ClientID != "" && s.ClientID != cfg.Linear.ClientID {
+		if !regexp.MustCompile(`^\w[\w.-]*$`).MatchString(s.ClientID) || strings.HasPrefix(s.ClientID, "lin_") {
+			return errors.New("that is not an app's client id\nfix: copy Client ID, and no secret, from the app's page in Linear")
+		}
+		if err := config.Set(cfg.Path, "linear.client_id", s.ClientID); err != nil {
+			return err
+		}
+	}
+
+	here, err := s.checkout(ctx)
+	if err != nil && len(cfg.Repos) == 0 {
+		return err
+	}
+	if err == nil && !slices.ContainsFunc(cfg.Repos, here.is) {
+		if err := cfg.AddRepo(freeName(cfg.Repos, here.dir), here.dir); err != nil {
+			return err
+		}
+		s.say("config", "added %s", here.dir)
+	}
+
+	s.cfg, problems = config.Load(s.Env)
+	if len(s.cfg.Repos) == 0 {
+		return fmt.Errorf("the config names no repository that cycler can read\nfix: set repo.path in %s", s.cfg.Path)
+	}
+	s.repo = s.cfg.Repos[max(0, slices.IndexFunc(s.cfg.Repos, here.is))]
+	s.say("config", "%s, with the repo %s", s.cfg.Path, s.repo.Name)
+	for _, p := range problems {
+		s.warn("%s", p)
+	}
+	if here.is(s.repo) && here.slug == "" && s.repo.GitHub == "" {
+		s.warn("the origin of %s is not on GitHub\nfix: give the repo a `github: owner/name` in %s", here.dir, s.cfg.Path)
+	}
+	if info, err := os.Stat(s.cfg.Path); err == nil && info.Mode().Perm()&0o077 != 0 {
+		s.warn("others can read the config, which may hold secrets\nfix: chmod 600 %q", s.cfg.Path)
+	}
+	return nil
+}
+
+// A checkout is a clone of the user's, and the owner/name of its origin if that has one.
+type checkout struct{ dir, slug string }
+
+func (c checkout) is(r config.Repo) bool {
+	listed, _ := github.Slug(r.URL) // no URL, no slug
+	return r.At(c.dir) || c.slug != "" && (strings.EqualFold(r.GitHub, c.slug) || strings.EqualFold(listed, c.slug))
+}
+
+// checkout finds the repo that the user stands in. A linked worktree, a run's among them, stands
+// for the checkout that it belongs to.
+func (s *Start) checkout(ctx context.Context) (checkout, error) {
+	if _, err := s.Env.LookPath("git"); err != nil {
+		return checkout{}, errors.New("there is no git on PATH\nfix: install git, then run /cycler:start again")
+	}
+	repo := git.Repo{Dir: s.Dir, Env: s.Env}
+	dir, err := repo.Root(ctx)
+	if err != nil {
+		return checkout{}, fmt.Errorf("%s is not in a git repository\nfix: run /cycler:start in the checkout that cycler is to work on", s.Dir)
+	}
+	if common, err := repo.CommonDir(ctx); err == nil && filepath.Base(common) == ".git" {
+		dir = filepath.Dir(common)
+	}
+	if sameFile(filepath.Dir(dir), s.Home.Path("repos")) {
+		return checkout{}, errors.New("this is cycler's own clone\nfix: run /cycler:start in a checkout of yours")
+	}
+	origin, err := repo.OriginURL(ctx)
+	if err != nil {
+		return checkout{}, fmt.Errorf("%s has no remote called origin\nfix: put it on GitHub (`gh repo create --source . --push`), then run /cycler:start again", dir)
+	}
+	slug, _ := github.Slug(origin) // configure warns of an origin that has none
+	return checkout{dir, slug}, nil
+}
+
+// freeName returns the folder's name, numbered if another repo has it.
+func freeName(repos []config.Repo, dir string) string {
+	name := filepath.Base(dir)
+	for n := 2; slices.ContainsFunc(repos, func(r config.Repo) bool { return strings.EqualFold(r.Name, name) }); n++ {
+		name = fmt.Sprintf("%s-%d", filepath.Base(dir), n)
+	}
+	return name
+}
