@@ -56,7 +56,7 @@ func leaks(diff []byte) []string {
 		}
 		lines := make([]string, len(file.Added))
 		for i, line := range file.Added {
-			lines[i] = line.Text
+			lines[i] = strings.ReplaceAll(line.Text, "\x00", "") // UTF-16 has one beside each letter
 		}
 		for _, hit := range secret.Scan(strings.Join(lines, "\n")) {
 			faults = append(faults, fmt.Sprintf("%s:%d adds a secret (%s)", name(file.Path), file.Added[hit.Line-1].Number, hit.Kind))

@@ -15,6 +15,12 @@ const bannerSize = 400
 
 type desktop struct{ env proc.Env }
 
+// exists is false on a server, where notices must not pile up for a screen that is not there.
+func (d desktop) exists() bool {
+	_, err := d.env.LookPath(desktopCommand(runtime.GOOS, model.Notice{})[0])
+	return err == nil
+}
+
 func (d desktop) announce(ctx context.Context, n model.Notice) error {
 	args := desktopCommand(runtime.GOOS, n)
 	if err := (proc.Cmd{Args: args, Env: d.env.Scrubbed(), Timeout: requestTime}).Run(ctx); err != nil {

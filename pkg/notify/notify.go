@@ -31,8 +31,8 @@ type channel struct {
 
 func channels(env proc.Env, cfg config.Notify) []channel {
 	var all []channel
-	if cfg.Desktop {
-		all = append(all, channel{"desktop", desktop{env}.announce})
+	if d := (desktop{env}); cfg.Desktop && d.exists() {
+		all = append(all, channel{"desktop", d.announce})
 	}
 	if url := cfg.Slack.WebhookURL; url != "" {
 		all = append(all, channel{"slack", slack(url).announce})

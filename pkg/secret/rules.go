@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // A rule knows one kind of secret. The first group of its pattern is the value.
@@ -60,9 +61,19 @@ func random(value string) bool {
 			return false
 		}
 	}
-	// Names keep their digits together; generated values scatter them.
-	digitRuns := len(strings.FieldsFunc(value, func(r rune) bool { return r < '0' || r > '9' }))
-	return filledIn(value) && digitRuns >= 2 && strings.ContainsAny(lower, "abcdefghijklmnopqrstuvwxyz") && entropy(value) >= 3
+	return filledIn(value) && strings.ContainsAny(value, "0123456789") && 4*breaks(value) >= len(value) && entropy(value) >= 3
+}
+
+// breaks counts where a new word or number begins. Names have few; generated values have many.
+func breaks(value string) int {
+	n, last := 0, rune(0)
+	for _, r := range value {
+		if unicode.IsDigit(last) && unicode.IsLetter(r) || unicode.IsLetter(last) && unicode.IsDigit(r) || unicode.IsLower(last) && unicode.IsUpper(r) {
+			n++
+		}
+		last = r
+	}
+	return n
 }
 
 // entropy is in bits for each byte.
