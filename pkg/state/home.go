@@ -75,4 +75,6 @@ func (h Home) Log(name string) string { return h.Path("logs", name+".log") }
 func (h Home) TokenFile() string { return h.Path("token.json") }
 
 // Secrets lists the files in the home that no author or judge may read.
-func (h Home) Secrets() []string { return []string{h.TokenFile(), h.launchFile(), h.gitHubTokenFile()} }
+func (h Home) Secrets() []string {
+	return []string{h.TokenFile(), h.launchFile(), h.gitHubTokenFile()}
+}
