@@ -40,6 +40,7 @@ var harmless = map[string][]string{
 	"trailing spaces":   {"\n", "  \n"},
 	"blank lines":       {"\n- ", "\n\n- "},
 	"byte order mark":   {"# SHOP", "\ufeff# SHOP"},
+	"no-break spaces":   {" ", "\u00a0"},
 	"stars":             {"\n- ", "\n* "},
 	"numbers":           {"\n- ", "\n1. "},
 	"check boxes":       {"\n- `", "\n- [ ] `"},

@@ -51,7 +51,7 @@ type outline struct {
 
 func readOutline(text string) *outline {
 	o := &outline{items: map[section][]item{}}
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(strings.ReplaceAll(text, "\u00a0", " "), "\n") {
 		o.read(item{i + 1, strings.TrimSpace(line)}, strings.TrimLeftFunc(line, unicode.IsSpace) != line)
 	}
 	if o.closer != "" {
@@ -63,10 +63,7 @@ func readOutline(text string) *outline {
 func (o *outline) read(line item, indented bool) {
 	wrapped := o.wrapped
 	o.wrapped = nil
-	if o.enclosed(line) || strings.Trim(line.text, "-=*_ ") == "" && !strings.HasSuffix(line.text, " **") {
-		return
-	}
-	if o.heading(line) {
+	if o.enclosed(line) || isBlank(line.text) || o.heading(line) {
 		return
 	}
 	text, bulleted := cutBullet(line.text)
@@ -165,7 +162,7 @@ func sectionNamed(heading string) (s section, slip int) {
 // field takes a "Track:" or a "Proof: none" line.
 func (o *outline) field(line item, bulleted bool) bool {
 	name, value, ok := strings.Cut(line.text, ":")
-	line.text = strings.Trim(value, "*` \t\u00a0")
+	line.text = strings.Trim(value, "*` \t")
 	switch name = strings.ToLower(strings.Trim(name, "*` ")); {
 	case ok && name == "track" && (o.at == preamble || !bulleted):
 		o.tracks = append(o.tracks, line)
@@ -215,6 +212,11 @@ func (it item) values() []string {
 		rest = strings.TrimPrefix(strings.TrimLeft(after, ",;&| "), "and ")
 	}
 	return values
+}
+
+// isBlank is true of a horizontal rule too, but not of the entry "- **".
+func isBlank(line string) bool {
+	return line == "" || strings.Trim(line, line[:1]+" ") == "" && strings.Contains("-=*_", line[:1])
 }
 
 // cutBullet removes a list marker and a check box.

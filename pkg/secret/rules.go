@@ -10,38 +10,44 @@ import (
 
 // A rule knows one kind of secret. The first group of its pattern is the value.
 type rule struct {
-	kind    string
+	kind string
+	// hints holds lower-case text of which every match has one. Looking for it is far faster than the pattern.
+	hints   []string
 	pattern *regexp.Regexp
-	real    func(value string) bool // nil if the shape alone is proof
+	real    func(value string) bool // tells a secret from a placeholder
 }
+
+// privateKey alone spans lines. Code that only names its header has a quote after it, not a line break.
+var privateKey = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----` +
+		`(?:(?:[^-]|-[^-]){40,}?-----END [A-Z ]*-----|(?: *(?:\r?\n|\\n)[ \t]*[A-Za-z0-9+/=]*)+|\z)`)
+})
 
 // rules compiles at first use. The vendors' shapes come first, so that they name a find.
 var rules = sync.OnceValue(func() []rule {
-	token := func(kind, shape string) rule { return rule{kind, regexp.MustCompile(`(` + shape + `)`), filledIn} }
-	const newline = `(?:\r?\n|\\n)`
+	token := func(kind, shape string, hints ...string) rule {
+		return rule{kind, hints, regexp.MustCompile(`(` + shape + `)`), filledIn}
+	}
 	return []rule{
-		// Code that only names the header has a quote after it, not a line break.
-		{"private key", regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----` +
-			`(?:(?:[^-]|-[^-]){40,}?-----END [A-Z ]*-----|(?: *` + newline + `[ \t]*[A-Za-z0-9+/=]*)+|\z))`), nil},
-		token("AWS access key", `(?:AKIA|ASIA)[A-Z0-9]{16}\b`),
-		token("GitHub token", `gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}`),
-		token("GitLab token", `glpat-[\w-]{20,}`),
-		token("Linear token", `lin_(?:api|oauth)_[A-Za-z0-9]{20,}`),
-		token("Anthropic key", `sk-ant-[\w-]{20,}`),
-		token("OpenAI key", `\bsk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,})`),
-		token("Stripe key", `[sr]k_live_[A-Za-z0-9]{16,}`),
-		token("Google key", `AIza[\w-]{35}|GOCSPX-[\w-]{24,}`),
-		token("npm token", `npm_[A-Za-z0-9]{36,}`),
-		token("PyPI token", `pypi-AgE[\w-]{40,}`),
-		token("SendGrid key", `SG\.[\w-]{22}\.[\w-]{43}`),
-		token("Slack token", `xox[abeprs]-\d[\w-]{10,}`),
-		token("Slack webhook", `hooks\.slack\.com/(?:services|workflows|triggers)/[\w/]{24,}`),
-		token("Discord webhook", `discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/[\w-]{24,}`),
-		token("Telegram token", `\d{8,12}:AA[\w-]{32,}`),
-		token("signed web token", `eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`),
-		{"password in a URL", regexp.MustCompile(`://[^\s:/@]*:([^\s:/@]{10,})@`), random},
-		{"authorization header", regexp.MustCompile(`(?:Bearer|Basic) ([\w+/.=~-]{24,})`), random},
-		{"assigned secret", regexp.MustCompile(`(?i)(?:secret|token|passw(?:or)?d|(?:api|access|private|secret)[_-]?key)` +
+		token("AWS access key", `(?:AKIA|ASIA)[A-Z0-9]{16}\b`, "akia", "asia"),
+		token("GitHub token", `gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+		token("GitLab token", `glpat-[\w-]{20,}`, "glpat-"),
+		token("Linear token", `lin_(?:api|oauth)_[A-Za-z0-9]{20,}`, "lin_"),
+		token("Anthropic key", `sk-ant-[\w-]{20,}`, "sk-ant-"),
+		token("OpenAI key", `\bsk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,})`, "sk-"),
+		token("Stripe key", `[sr]k_live_[A-Za-z0-9]{16,}`, "k_live_"),
+		token("Google key", `AIza[\w-]{35}|GOCSPX-[\w-]{24,}`, "aiza", "gocspx-"),
+		token("npm token", `npm_[A-Za-z0-9]{36,}`, "npm_"),
+		token("PyPI token", `pypi-AgE[\w-]{40,}`, "pypi-"),
+		token("SendGrid key", `SG\.[\w-]{22}\.[\w-]{43}`, "sg."),
+		token("Slack token", `xox[abeprs]-\d[\w-]{10,}`, "xox"),
+		token("Slack webhook", `hooks\.slack\.com/(?:services|workflows|triggers)/[\w/]{24,}`, "hooks.slack"),
+		token("Discord webhook", `discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/[\w-]{24,}`, "discord"),
+		token("Telegram token", `\d{8,12}:AA[\w-]{32,}`, ":aa"),
+		token("signed web token", `eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`, ".eyj"),
+		{"password in a URL", []string{"@"}, regexp.MustCompile(`://[^\s:/@]*:([^\s:/@]{10,})@`), random},
+		{"authorization header", []string{"bearer", "basic"}, regexp.MustCompile(`(?:Bearer|Basic) ([\w+/.=~-]{24,})`), random},
+		{"assigned secret", []string{"secret", "token", "passw", "key"}, regexp.MustCompile(`(?i)(?:secret|token|passw(?:or)?d|(?:api|access|private|secret)[_-]?key)` +
 			`["']?[ \t]*(?::=|=>|[:=])[ \t]*["'` + "`" + `]?([\w+/=!#%^&*@~-]{16,})(?:["'` + "`" + `\s,;]|\z)`), random},
 	}
 })

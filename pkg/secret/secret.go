@@ -64,12 +64,23 @@ func Redact(text string, known ...string) string {
 
 func search(text string) []find {
 	var finds []find
-	for _, r := range rules() {
-		for _, m := range r.pattern.FindAllStringSubmatchIndex(text, -1) {
-			if r.real == nil || r.real(text[m[2]:m[3]]) {
-				finds = append(finds, find{r.kind, m[2], m[3]})
+	for _, m := range privateKey().FindAllStringIndex(text, -1) {
+		finds = append(finds, find{"private key", m[0], m[1]})
+	}
+	at := 0
+	for line := range strings.Lines(text) {
+		lower := strings.ToLower(line)
+		for _, r := range rules() {
+			if !slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+				continue
+			}
+			for _, m := range r.pattern.FindAllStringSubmatchIndex(line, -1) {
+				if r.real(line[m[2]:m[3]]) {
+					finds = append(finds, find{r.kind, at + m[2], at + m[3]})
+				}
 			}
 		}
+		at += len(line)
 	}
 	return finds
 }
