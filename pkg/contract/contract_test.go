@@ -20,7 +20,7 @@ func sample(t testing.TB) string {
 }
 
 var (
-	rules = Rules{Sources: []string{"Cart total", "It is unsafe.\nAn **empty** cart\nmust total zero, I’d say."}, Workflow: model.Feature}
+	rules = Rules{Sources: []string{"Cart total", "It is unsafe.\nAn **empty** cart\nmust total zero, I’d say."}}
 	valid = model.Contract{
 		Title: "SHOP-7: Total an empty cart", Track: model.TrackInline,
 		Goals: []model.Goal{
@@ -144,12 +144,8 @@ func TestAWaiverNeedsNoChecks(t *testing.T) {
 	}
 }
 
-func TestABugNeedsItsRootCause(t *testing.T) {
-	bug := Rules{Sources: rules.Sources, Workflow: model.Bug}
-	if _, faults := Parse(sample(t), bug); len(faults) != 1 || !strings.Contains(faults[0], "Root cause") {
-		t.Errorf("got %q", faults)
-	}
-	c, faults := Parse(sample(t)+"\n## Root cause\nIt reads item 0\nof no items.\n", bug)
+func TestARootCauseMayBeProse(t *testing.T) {
+	c, faults := Parse(sample(t)+"\n## Root cause\nIt reads item 0\nof no items.\n", rules)
 	if faults != nil || c.RootCause != "It reads item 0 of no items." {
 		t.Errorf("got %q, %q", faults, c.RootCause)
 	}

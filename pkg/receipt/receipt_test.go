@@ -82,6 +82,7 @@ func TestWhatIsNotGreenStandsInPlainSight(t *testing.T) {
 		"1 commit that people pushed":      func(r *model.Run) { r.Progress.Kept = []string{"abc"} },
 		"`b.go`. The author's reason: why": func(r *model.Run) { r.Declared = []model.Declared{{Path: "b.go", Reason: "why"}} },
 		"test file deleted: a_test.go":     func(r *model.Run) { r.Evidence.Watch = []string{"test file deleted: a_test.go"} },
+		"the contract names none":          func(r *model.Run) { r.Workflow = model.Bug },
 		"about $1.27":                      func(r *model.Run) { r.Spend[0].Estimate = true },
 		"**Sweep:** `dead-code`":           func(r *model.Run) { r.Issue, r.Sweep = nil, &model.Sweep{Task: "dead-code"} },
 	} {

@@ -20,7 +20,7 @@ var (
 	// order is a word by which GitHub or Linear closes or links the issue that follows it.
 	order = pattern(`(?i)(?:\b|_)((?:clos|resolv|complet)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?|` +
 		`refs?|references|part of|relate[sd] to|contributes to|towards?)` +
-		`([\W_]+(?:issues?\W+)?(?:https?://|[a-z][a-z0-9]*-\d|[\w.-]+/[\w.-]+#\d)|[\W_]*#\d)`)
+		`([\W_]+(?:issues?\W+)?(?:https?://|www\.|[a-z][a-z0-9]*-\d|[\w.-]+/[\w.-]+#\d)|[\W_]*#\d)`)
 	// An @ after a letter or digit is part of an address or a version.
 	mention = pattern(`(?:\B|_)@`)
 	// A link to a profile is how Linear writes a mention.

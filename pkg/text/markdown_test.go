@@ -109,3 +109,11 @@ func TestQuoteKeepsListsAndCode(t *testing.T) {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
+
+func TestPlainDefusesWordsAndEscapesNothing(t *testing.T) {
+	const s = "Keep *a* <b>\n\nFixes #12, closes www.github.com/o/r/issues/3, thanks @member"
+	got := Plain(s + "\x00")
+	if strings.ReplaceAll(got, gap, "") != s || regexp.MustCompile(`Fixes|closes|@member`).MatchString(got) {
+		t.Errorf("got %q", got)
+	}
+}
