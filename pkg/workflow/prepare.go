@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"cycler/pkg/model"
+	"cycler/pkg/skillpack"
 	"cycler/pkg/worktree"
 )
 
@@ -27,6 +28,11 @@ func (e *engine) prepare(ctx context.Context) error {
 			return err
 		}
 		e.warn("learning from merged pull requests", e.distil(ctx))
+	}
+	if e.Workflow.HasAuthor() {
+		for _, warning := range skillpack.Offer(ctx, e.home, e.env, e.cfg, e.Worktree) {
+			e.log.Warn("skill pack", "warning", e.redact(warning))
+		}
 	}
 	e.Progress.Prepared = true
 	return nil

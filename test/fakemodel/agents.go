@@ -1,7 +1,6 @@
 package fakemodel
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -180,18 +179,6 @@ func (a *Agents) Trust(repo string) error {
 	state["projects"], _ = json.Marshal(projects)
 	data, _ = json.Marshal(state)
 	return writeFile(a.claudeState(), string(data))
-}
-
-// Stop ends the background sessions of this home, and their supervisor. Claude Code keeps one
-// supervisor for each config folder, so no other is touched.
-func (a *Agents) Stop() error {
-	if _, err := os.Stat(filepath.Join(a.Env["CLAUDE_CONFIG_DIR"], "jobs")); err != nil {
-		return nil //nolint:nilerr // no session was ever started
-	}
-	if out, err := a.Command(model.Claude, "daemon", "stop", "--any").Output(context.Background()); err != nil {
-		return fmt.Errorf("stopping Claude Code's supervisor: %w: %s", err, out)
-	}
-	return nil
 }
 
 func (a *Agents) claudeState() string {
