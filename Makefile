@@ -24,7 +24,7 @@ demo: build $(CLAUDE) $(if $(filter codex,$(RUNTIME)),$(CODEX)) $(if $(filter co
 	@go run ./test/demo -runtime $(RUNTIME) $(if $(filter 1,$(LIVE)),-live)
 
 test: agents
-	go test -timeout 30m ./...
+	RAPID_SEED=$${RAPID_SEED:-1} go test -timeout 30m ./...
 
 lint: $(GOLANGCI) $(SHELLCHECK)
 	$(GOLANGCI) run

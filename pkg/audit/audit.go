@@ -81,7 +81,7 @@ func goalposts(in Input) []string {
 	for _, change := range in.Changes {
 		for _, file := range touched(change) {
 			// A link in place of its folder moves the gate too, and macOS ignores letter case.
-			if strings.HasPrefix(model.GateScript+"/", strings.ToLower(file)+"/") {
+			if gate := model.GateScript + "/"; strings.HasPrefix(gate, strings.ToLower(file)+"/") {
 				faults = append(faults, fmt.Sprintf("the gate %s was %s", name(file), change.Kind))
 			}
 		}

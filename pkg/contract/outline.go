@@ -209,14 +209,14 @@ func (it item) values() []string {
 		inner := strings.TrimLeft(rest, "`")
 		value, after, _ := strings.Cut(inner, rest[:len(rest)-len(inner)])
 		values = append(values, strings.TrimSpace(value))
-		rest = strings.TrimPrefix(strings.TrimLeft(after, ",;&| "), "and ")
+		rest = strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(after, ",;&| "), "and "), "or ")
 	}
 	return values
 }
 
 // isBlank is true of a horizontal rule too, but not of the entry "- **".
 func isBlank(line string) bool {
-	return line == "" || strings.Trim(line, line[:1]+" ") == "" && strings.Contains("-=*_", line[:1])
+	return line == "" || strings.Trim(line, line[:1]+" ") == "" && strings.ContainsAny(line[:1], "-=*_")
 }
 
 // cutBullet removes a list marker and a check box.
