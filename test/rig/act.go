@@ -1,0 +1,181 @@
+package rig
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"cycler/pkg/model"
+	"cycler/pkg/proc"
+	"cycler/test/fakegithub"
+	"cycler/test/fakelinear"
+)
+
+// patience is generous, since it is spent only by a test that fails.
+const patience = 3 * time.Minute
+
+// Files maps paths to contents. A file that starts with "#!" is executable.
+type Files map[string]string
+
+// Result is how a program ended. Code is -1 if a signal ended it.
+type Result struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+// First is the first line of stdout.
+func (r Result) First() string { line, _, _ := strings.Cut(r.Stdout, "\n"); return line }
+
+// Last is the last line of stdout.
+func (r Result) Last() string {
+	out := strings.TrimSpace(r.Stdout)
+	return out[strings.LastIndexByte(out, '\n')+1:]
+}
+
+func run(ctx context.Context, cmd proc.Cmd) (Result, error) {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr, cmd.Timeout = &stdout, &stderr, patience
+	err := cmd.Run(ctx)
+	result := Result{Stdout: stdout.String(), Stderr: stderr.String()}
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
+		result.Code, err = exit.Code, nil
+	}
+	return result, err
+}
+
+// Exec runs one of cycler's executables in a folder, in the world's environment.
+func (w *World) Exec(dir, name string, args ...string) Result {
+	w.t.Helper()
+	result, err := run(context.Background(), proc.Cmd{Args: append([]string{filepath.Join(w.Bin, name)}, args...), Dir: dir, Env: w.Env})
+	w.must(err)
+	return result
+}
+
+// Git runs git in a folder, and returns what it printed.
+func (w *World) Git(dir string, args ...string) string {
+	w.t.Helper()
+	out, err := proc.Cmd{Args: append([]string{"git"}, args...), Dir: dir, Env: w.Env}.Output(context.Background())
+	w.must(err)
+	return strings.TrimSpace(string(out))
+}
+
+// Write writes files below a folder.
+func (w *World) Write(dir string, files Files) {
+	w.t.Helper()
+	for name, content := range files {
+		w.must(writeFile(filepath.Join(dir, name), content))
+	}
+}
+
+func writeFile(path, content string) error {
+	mode := os.FileMode(0o600)
+	if strings.HasPrefix(content, "#!") {
+		mode = 0o700
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), mode))
+}
+
+// Read returns a file, or "" if there is none.
+func (w *World) Read(elem ...string) string {
+	content, _ := os.ReadFile(filepath.Join(elem...))
+	return string(content)
+}
+
+// Delegate files the sample's issue with some labels, delegated, and returns its key.
+func (w *World) Delegate(labels ...string) string {
+	return w.Linear.AddIssue(fakelinear.Issue{Title: SampleTitle, Description: SampleText, Labels: labels, Delegated: true}).Key
+}
+
+// Poll runs one poll, and returns its last line.
+func (w *World) Poll() string {
+	w.t.Helper()
+	return w.Exec(w.Dir, "poll-once").Last()
+}
+
+// Advance runs advance as the author of a run would.
+func (w *World) Advance(key string) Result {
+	w.t.Helper()
+	result, err := w.advance(context.Background(), w.Home.Worktree(key))
+	w.must(err)
+	return result
+}
+
+// advance has only a session's environment: the engine must find the rest by itself.
+func (w *World) advance(ctx context.Context, dir string) (Result, error) {
+	env := w.Env.Without("CYCLER_LINEAR_URL", "CYCLER_GITHUB_URL", "GH_TOKEN")
+	return run(ctx, proc.Cmd{Args: []string{filepath.Join(w.Bin, "advance")}, Dir: dir, Env: env})
+}
+
+// Do takes steps in a run's worktree as its author, and then advances.
+func (w *World) Do(key string, steps ...Step) Result {
+	w.t.Helper()
+	w.must(w.take(context.Background(), w.Home.Worktree(key), steps))
+	return w.Advance(key)
+}
+
+// Run reads a run's record.
+func (w *World) Run(key string) *model.Run {
+	w.t.Helper()
+	run, err := w.Home.Run(key)
+	w.must(err)
+	return run
+}
+
+// Await waits until something is so.
+func (w *World) Await(what string, so func() bool) {
+	w.t.Helper()
+	for deadline := time.Now().Add(patience); !so(); time.Sleep(25 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// Rest waits until a run has stopped or paused with its inbox empty and its engine gone.
+func (w *World) Rest(key string) *model.Run {
+	w.t.Helper()
+	var run *model.Run
+	w.Await(key+" rests", func() bool {
+		mail, _ := w.Home.Inbox(key)
+		run, _ = w.Home.Run(key)
+		rests := run != nil && (run.Status != model.Working || run.Pause != nil)
+		return rests && len(mail) == 0 && !w.Home.Busy(context.Background(), key)
+	})
+	return w.Run(key)
+}
+
+// Cycle polls once, and waits until the run rests.
+func (w *World) Cycle(key string) *model.Run {
+	w.t.Helper()
+	if line := w.Poll(); !strings.HasPrefix(line, "poll ok") {
+		w.t.Logf("%s", line)
+	}
+	w.Run(key)
+	return w.Rest(key)
+}
+
+// Pull returns the one pull request of the first repo.
+func (w *World) Pull() fakegithub.Pull {
+	w.t.Helper()
+	pulls := w.Repo.Pulls()
+	if len(pulls) != 1 {
+		w.t.Fatalf("there are %d pull requests, want 1", len(pulls))
+	}
+	return pulls[0]
+}
+
+// Said returns cycler's comments on an issue that hold some words.
+func (w *World) Said(key, words string) []string {
+	var bodies []string
+	for _, c := range w.Linear.Issue(key).Comments {
+		if c.By == fakelinear.App {
+			bodies = append(bodies, c.Body)
+		}
+	}
+	return slices.DeleteFunc(bodies, func(body string) bool { return !strings.Contains(body, words) })
+}
