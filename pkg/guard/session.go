@@ -16,11 +16,10 @@ import (
 // record is the part of a [model.Run] that the guards read. Decoding the whole type would
 // take longer than all the rest of a guard's work.
 type record struct {
-	Status     model.Status   `json:"status"`
-	Phase      model.Phase    `json:"phase"`
-	Workflow   model.Workflow `json:"workflow"`
-	BaseCommit string         `json:"base_commit"`
-	Limits     model.Limits   `json:"limits"`
+	Status     model.Status `json:"status"`
+	Phase      model.Phase  `json:"phase"`
+	BaseCommit string       `json:"base_commit"`
+	Limits     model.Limits `json:"limits"`
 	Repo       struct {
 		Path string `json:"path"`
 	} `json:"repo"`
