@@ -44,10 +44,22 @@ func (w workspaces) includes(dir string) (included bool) {
 	return included
 }
 
-// runs reports whether the package has a script, other than the one that npm init writes.
-func (p nodePackage) runs(script string) bool {
-	command := string(p.Scripts[script])
-	return command != "" && command != `""` && !strings.Contains(command, "no test specified")
+// script returns the name of the package's script for a verb, or "". The test script that
+// npm init writes is none.
+func (p nodePackage) script(verb string) string {
+	names := []string{verb}
+	switch verb {
+	case "lint":
+		names = []string{"lint:check", "lint"} // beside a lint:check, lint mends files
+	case "typecheck":
+		names = []string{"typecheck", "type-check"}
+	}
+	for _, name := range names {
+		if command := string(p.Scripts[name]); len(command) > len(`""`) && !strings.Contains(command, "no test specified") {
+			return name
+		}
+	}
+	return ""
 }
 
 func (p nodePackage) needs(name string) bool {
@@ -104,14 +116,15 @@ func (t tree) nodeProject(root nodePackage, members []nodePackage) Project {
 		verbs = []string{"build", "lint", "typecheck", "test"}
 	}
 	for _, verb := range verbs {
-		if root.runs(verb) {
-			p.check(verb, manager, "run", verb)
+		atRoot := root.script(verb) != ""
+		if atRoot {
+			p.check(verb, manager, "run", root.script(verb))
 		}
 		for _, m := range members {
 			// The root's script stands for its members'. But nothing shows that it runs their
 			// tests, so those of a changed member run as well.
-			if m.runs(verb) && !isForeign(m.dir) && (!root.runs(verb) || verb == "test") {
-				p.Checks = append(p.Checks, Check{Verb: verb, Dir: m.dir, Args: []string{manager, "run", verb}, IfChanged: root.runs(verb)})
+			if script := m.script(verb); script != "" && !isForeign(m.dir) && (!atRoot || verb == "test") {
+				p.Checks = append(p.Checks, Check{Verb: verb, Dir: m.dir, Args: []string{manager, "run", script}, IfChanged: atRoot})
 			}
 		}
 	}

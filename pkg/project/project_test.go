@@ -48,6 +48,10 @@ func TestFind(t *testing.T) {
 			files{"package.json": `{"scripts": {"test": "t", "build": "b", "lint": "l", "deploy": "d", "//": ["a note"]}}`, "package-lock.json": ""},
 			[]string{".: npm ci", ".: npm run lint", ".: npm run build", ".: npm run test"},
 		},
+		"other names for scripts": {
+			files{"package.json": `{"scripts": {"lint": "l --fix", "lint:check": "l", "type-check": "tsc"}}`},
+			[]string{".: npm run lint:check", ".: npm run type-check"},
+		},
 		"what npm init writes is no test": {files{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}, nil},
 		"no lockfile is made":             {files{"package.json": `{"devDependencies": {"a": "1"}}`}, []string{".: npm install --no-package-lock"}},
 		"saved on Windows":                {files{"package.json": "\ufeff" + tested + "\r\n"}, []string{".: npm run test"}},

@@ -12,6 +12,8 @@ import (
 	"cycler/pkg/proc"
 )
 
+const gitconfig = "[user]\nname = member\nemail = member@example.com\n[init]\ndefaultBranch = main\n"
+
 // Files maps paths to contents. A file that starts with "#!" is made executable.
 type Files map[string]string
 
@@ -27,7 +29,7 @@ type Repo struct {
 func Env(t testing.TB) proc.Env {
 	t.Helper()
 	home := TempDir(t)
-	Write(t, home, Files{".gitconfig": "[user]\nname = member\nemail = member@example.com\n[init]\ndefaultBranch = main\n"})
+	Write(t, home, Files{".gitconfig": gitconfig})
 	return proc.Env{"PATH": os.Getenv("PATH"), "HOME": home, "GIT_CONFIG_NOSYSTEM": "1"}
 }
 
