@@ -12,7 +12,7 @@ var (
 	setting = regexp.MustCompile("(?i)^(?:[\\s>#*_`+-]|\\d+\\.)*(repo|branch)[*_`]*\\s*:(?:[*_`]+\\s)?(.*)$")
 	link    = regexp.MustCompile(`\[([^\]]*)\]\(\s*<?([^\s()<>]*)>?(?:\s+"[^"]*")?\s*\)`)
 	escaped = regexp.MustCompile(`\\([[:punct:]])`)
-	badRef  = regexp.MustCompile(`^$|^[-/.]|[/.]$|\.\.|//|/\.|\.lock(/|$)|@\{|^@$|[[:cntrl:]~^:?*\[\\]`)
+	badRef  = regexp.MustCompile(`^$|^[-+/.]|[/.]$|\.\.|//|/\.|\.lock(/|$)|@\{|^@$|[[:cntrl:]~^:?*\[\\]`)
 	spaces  = strings.NewReplacer("\u00a0", " ", "&nbsp;", " ", "&#x20;", " ", "\ufeff", "", "\u200b", "", "\r", "\n")
 )
 
