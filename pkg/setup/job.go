@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"cycler/pkg/agent"
-	"cycler/pkg/model"
 	"cycler/pkg/proc"
 	"cycler/pkg/scheduler"
 )
@@ -67,18 +66,17 @@ func (s *Start) keepToken(ctx context.Context) error {
 
 func (s *Start) checkAgent(context.Context) error {
 	name := s.cfg.Dispatch.Runtime
-	if !name.Managed() && s.cfg.Dispatch.Command != "" {
-		s.say("agent", "dispatch.command")
-		return nil
-	}
-	path, err := s.jobEnv().LookPath(s.cfg.Runtimes[name].Bin)
-	if err != nil {
+	sessions := agent.NewSessions(s.jobEnv(), s.cfg, s.Home)
+	if !name.Managed() && sessions.OwnCommand() {
+		s.say("agent", "your own dispatch.command")
+	} else if path, err := s.jobEnv().LookPath(s.cfg.Runtimes[name].Bin); err == nil {
+		s.say("agent", "%s", path)
+	} else {
 		s.warn("%v\nfix: install it, or set runtimes.%s.bin in %s", err, name, s.cfg.Path)
 		return nil
 	}
-	s.say("agent", "%s", path)
-	if name == model.Claude && s.repo.Path != "" {
-		if err := agent.NewSessions(s.jobEnv(), s.cfg, s.Home).Trusted(s.repo.Path); err != nil {
+	if !name.Managed() && s.repo.Path != "" {
+		if err := sessions.Check(s.repo.Path); err != nil {
 			s.warn("%v", err)
 		}
 	}

@@ -97,7 +97,7 @@ func TestWarnings(t *testing.T) {
 			w.must(os.Chmod(config.Locate(w.env), 0o644))
 		}, "chmod 600"},
 		"no token":  {func(*world) {}, "gh auth login"},
-		"untrusted": {func(*world) {}, "trust"},
+		"untrusted": {func(w *world) { gittest.Write(w.T, w.env["HOME"], gittest.Files{".claude.json": "{}"}) }, "not trusted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
