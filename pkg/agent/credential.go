@@ -23,6 +23,8 @@ const (
 	renewalMargin = 5 * time.Minute
 )
 
+var errNoLogin = errors.New("there is no stored login for Claude Code")
+
 // claudeDir is where Claude Code keeps its login, settings and transcripts.
 func claudeDir(env proc.Env) string {
 	return cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude"))
@@ -46,7 +48,7 @@ func claudeLogin(ctx context.Context, c *CLI, now time.Time) Login {
 		return Login{State: Usable, Payer: payer, Fingerprint: fingerprint(payer, credential)}
 	}
 	stored, stamp, err := storedCredential(ctx, c.env)
-	login := Login{Payer: "the Claude subscription", Fingerprint: stamp}
+	login := Login{Payer: "the Claude subscription", Fingerprint: stamp, Absent: errors.Is(err, errNoLogin)}
 	if err != nil {
 		return c.refuse(login, err.Error())
 	}
@@ -146,7 +148,7 @@ func storedCredential(ctx context.Context, env proc.Env) (data []byte, stamp str
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, stamp, err
 	case errors.Is(fileErr, fs.ErrNotExist):
-		return nil, stamp, errors.New("there is no stored login for Claude Code")
+		return nil, stamp, errNoLogin
 	default:
 		return nil, stamp, fmt.Errorf("cannot read Claude Code's login: %w", fileErr)
 	}

@@ -29,6 +29,7 @@ type Login struct {
 	State  LoginState
 	Reason string // why it is not Usable
 	Fix    string // the step that mends a Refused login
+	Absent bool   // Claude Code has no stored login at all
 	Payer  string // which account pays, in words
 	// Fingerprint changes with the credential. Where a CLI other than Claude Code keeps its
 	// login in a system keychain, it changes only with the pre-flight's own result.

@@ -39,6 +39,8 @@ type Hold struct {
 	Until   time.Time `json:"until,omitzero"`
 	// Mark is what must change to lift it: a credential's fingerprint, or a base commit.
 	Mark string `json:"mark,omitempty"`
+	// Key is the run that found a red base.
+	Key string `json:"key,omitempty"`
 }
 
 // Same reports whether two holds have the same cause and scope.

@@ -1,0 +1,43 @@
+// Command poll-once runs one poll. Its last line says whether all is well, and it exits 0 either
+// way, since a scheduler could do nothing about a failure.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"cycler/pkg/clock"
+	"cycler/pkg/config"
+	"cycler/pkg/poller"
+	"cycler/pkg/proc"
+	"cycler/pkg/state"
+	"cycler/pkg/text"
+)
+
+func main() {
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: poll-once\nStarts what is delegated to cycler, and looks after the runs that are going.")
+	}
+	if flag.Parse(); flag.NArg() > 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	fmt.Println(poll(proc.Environ()))
+}
+
+func poll(env proc.Env) (line string) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	home, err := state.Find(env)
+	if err != nil {
+		return "poll degraded: " + text.Line(err.Error())
+	}
+	cfg, problems := config.Load(env)
+	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	return poller.New(env, home, cfg, problems, clock.System(), log).Poll(ctx).Line
+}

@@ -1,0 +1,222 @@
+package poller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"cycler/pkg/agent"
+	"cycler/pkg/model"
+	"cycler/pkg/notify"
+	"cycler/pkg/secret"
+	"cycler/pkg/state"
+	"cycler/pkg/text"
+)
+
+const (
+	// pollDeadline leaves room for a first clone. What a poll does not reach waits for the next.
+	pollDeadline = 20 * time.Minute
+	// turnPatience is how long a poll or a command waits for another to finish.
+	turnPatience = 90 * time.Second
+	faultsShown  = 5
+	faultSize    = 500
+)
+
+// A pass is one turn at the poller's state: a poll, or a command.
+type pass struct {
+	*Poller
+	// dry passes only look: they mend no file, and post nothing.
+	dry bool
+
+	items     []*item
+	holds     holds
+	processed processed
+	boardRead bool
+	logins    map[model.Runtime]agent.Login
+	origins   map[string]string
+	listing   *listing
+
+	started []string
+	queue   []model.Waiting
+	faults  []string
+}
+
+func (p *Poller) newPass() *pass {
+	return &pass{Poller: p, logins: map[model.Runtime]agent.Login{}, origins: map[string]string{}}
+}
+
+// Poll runs one poll. It never fails: whatever went wrong is in the status's Line.
+func (p *Poller) Poll(ctx context.Context) model.PollStatus { return p.poll(ctx, func(*pass) {}) }
+
+// poll lets a command have its say once the board is read.
+func (p *Poller) poll(ctx context.Context, order func(*pass)) model.PollStatus {
+	var status model.PollStatus
+	err := p.turn(ctx, func(ctx context.Context, s *pass) error {
+		s.readBoard(ctx)
+		order(s)
+		s.reviewHolds(ctx)
+		for _, it := range s.items {
+			s.failed(it.Key, s.tend(ctx, it))
+		}
+		s.failed("daily check", s.daily(ctx))
+		s.startQueue(ctx)
+		s.keepAwake()
+		s.failed("processed.json", s.indexProcessed())
+		s.failed("holds", s.saveHolds())
+		status = s.status()
+		return p.home.SaveStatus(status)
+	})
+	if err != nil {
+		status.At, status.Healthy, status.Line = p.clock.Now(), false, "poll degraded: "+p.oneLine(err.Error())
+	}
+	// After the turn, and never a fault: a dead webhook must hold nothing up.
+	if err := notify.Flush(ctx, p.home, p.env, p.cfg, p.clock.Now()); err != nil {
+		p.log.Warn("cannot send a notice", "because", err)
+	}
+	return status
+}
+
+// turn runs do as the only writer of the poller's state.
+func (p *Poller) turn(ctx context.Context, do func(context.Context, *pass) error) error {
+	if err := p.home.Ensure(); err != nil {
+		return fmt.Errorf("%w\nfix: make %s a folder that you can write to", err, p.home)
+	}
+	unlock, err := p.home.Lock(ctx, "poll", turnPatience)
+	if errors.Is(err, state.ErrBusy) {
+		return errors.New("another poll is still at work\nfix: try again in a minute")
+	} else if err != nil {
+		return err
+	}
+	defer unlock()
+	ctx, cancel := context.WithTimeout(ctx, pollDeadline)
+	defer cancel()
+
+	s := p.newPass()
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	return do(ctx, s)
+}
+
+func (s *pass) load(ctx context.Context) error {
+	if err := s.loadHolds(); err != nil {
+		return err
+	}
+	keys, err := state.Names(s.home.Path(watchDir))
+	for _, key := range keys {
+		s.open(ctx, key)
+	}
+	return err
+}
+
+// readBoard joins each delegated issue to its item. An issue is known by its id, since its key
+// changes when it moves to another team.
+func (s *pass) readBoard(ctx context.Context) {
+	board, err := s.tracker.Poll(ctx)
+	if err == nil && !board.Viewer.App {
+		err = fmt.Errorf("the Linear token is a person's, and issues are delegated to an app: %w", model.ErrSignedOut)
+	}
+	s.holdOnTracker(err)
+	if s.boardRead = err == nil; !s.boardRead {
+		return
+	}
+	byID := make(map[string]*item, len(s.items))
+	byKey := make(map[string]*item, len(s.items))
+	for _, it := range s.items {
+		byID[it.IssueID], byKey[it.Key] = it, it
+	}
+	for _, issue := range board.Issues {
+		it := byID[issue.ID]
+		if it == nil {
+			it = byKey[issue.Key]
+		}
+		if it == nil {
+			it = s.open(ctx, issue.Key)
+		}
+		it.join(issue)
+	}
+}
+
+// failed notes an error that degrades the poll without ending it.
+func (s *pass) failed(subject string, err error) {
+	if err == nil {
+		return
+	}
+	fault := subject + ": " + s.oneLine(err.Error())
+	s.log.Error(fault)
+	s.faults = append(s.faults, fault)
+}
+
+func (p *Poller) redact(words string) string { return secret.Redact(words, p.cfg.Secrets()...) }
+
+func (p *Poller) oneLine(words string) string {
+	cause, fix := splitFix(p.redact(words))
+	return text.Line(withFix(text.Cut(cause, faultSize), fix, "; fix: "))
+}
+
+// splitFix parts a message from the step that it ends in.
+func splitFix(message string) (cause, fix string) {
+	if i := strings.LastIndex(message, "\nfix: "); i >= 0 {
+		return message[:i], message[i+len("\nfix: "):]
+	}
+	return message, ""
+}
+
+func withFix(cause, fix, joint string) string {
+	if fix == "" {
+		return cause
+	}
+	return cause + joint + fix
+}
+
+func (s *pass) status() model.PollStatus {
+	status := model.PollStatus{At: s.clock.Now(), Started: s.started, Running: s.world().Running, Queue: s.queue, Holds: s.holds.list()}
+	delegated := 0
+	for _, it := range s.items {
+		if it.issue != nil {
+			delegated++
+		}
+		if it.live() {
+			status.Watched = append(status.Watched, it.Key)
+		}
+		if it.Sweep != nil && (it.live() || it.wantsCycle()) {
+			status.Sweeps = append(status.Sweeps, it.Key)
+		}
+	}
+	for _, repo := range s.cfg.Repos {
+		hold, _ := s.holds.find(model.Hold{Kind: model.HoldRepo, Repo: repo.Name})
+		if hold.Reason == "" {
+			hold, _ = s.holds.find(model.Hold{Kind: model.HoldRedBase, Repo: repo.Name})
+		}
+		status.Repos = append(status.Repos, model.RepoStatus{Name: repo.Name, Path: s.checkout(repo), Problem: hold.Reason})
+	}
+
+	var faults []string
+	parts := []string{fmt.Sprintf("%d delegated, %d started, %d running, %d waiting", delegated, len(s.started), len(status.Running), len(s.queue))}
+	for _, problem := range s.problems {
+		if problem.Warning {
+			s.log.Warn(problem.String())
+		} else {
+			faults = append(faults, problem.String())
+		}
+	}
+	for _, hold := range status.Holds {
+		if !hold.Kind.Fault() {
+			parts = append(parts, hold.Reason)
+		} else if hold.Kind != model.HoldConfig { // its problem has been named
+			faults = append(faults, withFix(hold.Reason, hold.Fix, "; fix: "))
+		}
+	}
+	if faults = append(faults, s.faults...); len(faults) > faultsShown {
+		faults = append(faults[:faultsShown], fmt.Sprintf("and %d more", len(faults)-faultsShown))
+	}
+	status.Healthy, status.Line = len(faults) == 0, "poll degraded: "
+	if status.Healthy {
+		status.Line = "poll ok: "
+	}
+	status.Line += text.Line(strings.Join(slices.Concat(faults, parts), " | "))
+	return status
+}

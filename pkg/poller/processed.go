@@ -1,0 +1,80 @@
+package poller
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"cycler/pkg/model"
+	"cycler/pkg/state"
+)
+
+// processed is the index of dispatched issues. It only grows, so it is read when first needed.
+type processed struct {
+	ids   map[string]bool // nil until it is read
+	dirty bool
+}
+
+func (p *Poller) processedFile() string { return p.home.Path("processed.json") }
+
+// loadProcessed reads the index, and makes a missing or torn one again from the records.
+func (s *pass) loadProcessed() error {
+	if s.processed.ids != nil {
+		return nil
+	}
+	ids, err := state.Read[[]string](s.processedFile())
+	torn := errors.Is(err, state.ErrTorn)
+	rebuild := torn || errors.Is(err, fs.ErrNotExist)
+	if rebuild {
+		ids, err = s.recordedIssues()
+	}
+	if err == nil && torn && !s.dry {
+		err = state.SetAside(s.processedFile())
+	}
+	if err != nil {
+		return err
+	}
+	s.processed = processed{ids: make(map[string]bool, len(ids)), dirty: rebuild}
+	for _, id := range ids {
+		s.processed.ids[id] = true
+	}
+	return nil
+}
+
+func (s *pass) recordedIssues() (ids []string, err error) {
+	keys, err := s.home.Keys()
+	for _, key := range keys {
+		if run, err := s.home.Run(key); err == nil && run.Issue != nil {
+			ids = append(ids, run.Issue.ID)
+		}
+	}
+	return ids, err
+}
+
+// indexProcessed brings the index in line with this pass's items. An issue whose dispatch
+// failed is not in it, nor one that waits for a login.
+func (s *pass) indexProcessed() error {
+	for _, it := range s.items {
+		if it.IssueID == "" || it.Stage == "" || it.Stage == elsewhere || it.broken != nil {
+			continue
+		}
+		if err := s.loadProcessed(); err != nil {
+			return err
+		}
+		done := it.Stage == dispatched && (it.Restart == nil || it.Restart.Why != string(model.LoggedOut))
+		if s.processed.ids[it.IssueID] == done {
+			continue
+		}
+		if s.processed.dirty = true; done {
+			s.processed.ids[it.IssueID] = true
+		} else {
+			delete(s.processed.ids, it.IssueID)
+		}
+	}
+	if !s.processed.dirty {
+		return nil
+	}
+	s.processed.dirty = false
+	return state.Write(s.processedFile(), append([]string{}, slices.Sorted(maps.Keys(s.processed.ids))...))
+}
