@@ -12,8 +12,10 @@ import (
 var (
 	slugPattern = regexp.MustCompile(`^[\w-][\w.-]*/[\w.-]*[\w-][\w.-]*$`)
 	// scpPattern is git's short form for SSH, [user@]host:path.
-	scpPattern  = regexp.MustCompile(`^[^/:]+:(.+)$`)
-	pullPattern = regexp.MustCompile(`^(?:(?:https?://)?[^/\s]+/([^/\s]+/[^/\s]+)/pulls?/|([^/\s]+/[^/\s]+)#|#?)(\d{1,9})(?:[/?#]\S*)?$`)
+	scpPattern = regexp.MustCompile(`^[^/:]+:(.+)$`)
+	// pullURL may go on to a tab or a comment.
+	pullURL    = regexp.MustCompile(`^(?:https?://)?[^/\s]+/([^/\s]+/[^/\s]+)/pulls?/(\d{1,9})(?:[/?#]\S*)?$`)
+	pullNumber = regexp.MustCompile(`^(?:([^#\s]+)?#)?(\d{1,9})$`)
 )
 
 // Slug returns the "owner/name" in a remote's URL, SSH or HTTPS.
@@ -35,9 +37,12 @@ func Slug(remoteURL string) (string, error) {
 
 // ParsePull reads a pull request's URL, "owner/name#12", "#12" or "12". The last two give no repo.
 func ParsePull(urlOrNumber string) (repo string, number int, err error) {
-	if m := pullPattern.FindStringSubmatch(strings.Trim(urlOrNumber, "<> \t\r\n")); m != nil {
-		repo = m[1] + m[2]
-		number, _ = strconv.Atoi(m[3])
+	for _, pattern := range []*regexp.Regexp{pullURL, pullNumber} {
+		if m := pattern.FindStringSubmatch(strings.Trim(urlOrNumber, "<> \t\r\n")); m != nil {
+			repo = m[1]
+			number, _ = strconv.Atoi(m[2])
+			break
+		}
 	}
 	if number == 0 || repo != "" && !slugPattern.MatchString(repo) {
 		return "", 0, fmt.Errorf("%.100q is not a pull request\nfix: give its number, or a URL like https://github.com/OWNER/NAME/pull/12", urlOrNumber)
