@@ -18,6 +18,7 @@ import (
 	"cycler/pkg/proc"
 	"cycler/pkg/review"
 	"cycler/pkg/state"
+	"cycler/pkg/text"
 )
 
 const usage = "usage: review-pr <URL or number>"
@@ -100,7 +101,10 @@ func printReport(report review.Report, spent []model.Spend) {
 		case f.Blocking:
 			weight = "BLOCKING"
 		}
-		fmt.Printf("%s: %s: %s\n    %s\n", review.Place(f), weight, f.Title, strings.ReplaceAll(why, "\n", "\n    "))
+		fmt.Printf("%s: %s: %s\n", text.Line(review.Place(f)), weight, f.Title)
+		for line := range strings.Lines(why) {
+			fmt.Println("   ", text.Line(line))
+		}
 	}
 	total, about := model.Total(spent), ""
 	if total.Estimate {

@@ -15,9 +15,8 @@ const maxFollowUps = 3
 func Settle(old []model.Finding, v model.Verdict) []model.Finding {
 	all := slices.Clone(old)
 	for i, f := range all {
-		reread := !slices.ContainsFunc(f.Lenses, func(l model.Lens) bool { return !slices.Contains(v.Lenses, l) })
 		stands := slices.ContainsFunc(v.Findings, func(now model.Finding) bool { return now.ID == f.ID && !now.Refuted })
-		if f.Open() && reread && !stands {
+		if f.Open() && reread(f, v) && !stands {
 			all[i].FixedIn = v.Commit
 		}
 	}
@@ -26,7 +25,9 @@ func Settle(old []model.Finding, v model.Verdict) []model.Finding {
 		switch {
 		case i < 0:
 			all = append(all, now)
-		case !now.Refuted: // else the earlier word on it is the fuller one
+		case now.Refuted: // the earlier word on it is the fuller one
+		case all[i].Open() && !now.Blocking && !reread(all[i], v): // only its own lenses can let it go
+		default:
 			now.Lenses = union(all[i].Lenses, now.Lenses)
 			now.Thread, now.FiledAs = cmp.Or(now.Thread, all[i].Thread), all[i].FiledAs
 			all[i] = now
@@ -56,6 +57,11 @@ func FollowUps(findings []model.Finding) []model.Finding {
 		}
 	}
 	return due[:max(0, min(room, len(due)))]
+}
+
+// reread reports whether every lens that raised f had a part in v.
+func reread(f model.Finding, v model.Verdict) bool {
+	return !slices.ContainsFunc(f.Lenses, func(l model.Lens) bool { return !slices.Contains(v.Lenses, l) })
 }
 
 func raisedBy(f model.Finding, l model.Lens) bool { return slices.Contains(f.Lenses, l) }
