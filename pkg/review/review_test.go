@@ -51,7 +51,7 @@ type court struct {
 func newCourt(t *testing.T) *court {
 	t.Helper()
 	t.Parallel()
-	repo := gittest.New(t, gittest.Files{"sum.js": sumBefore, "old.js": "one\ntwo\n", "gone.js": "x\n"})
+	repo := gittest.New(t, gittest.Files{"sum.js": sumBefore, "old.js": "one\ntwo\n", "gone.js": "soon deleted\n"})
 	c := &court{repo: repo, scripts: map[role]script{}, calls: map[role][]call{}}
 	c.subject = Subject{Repo: repo.Repo, Base: repo.Git("rev-parse", "HEAD"), Contract: "# Sum every number"}
 	repo.Git("switch", "-qc", "topic")
