@@ -14,7 +14,10 @@ import (
 	"cycler/pkg/proc"
 )
 
-const scriptSource = "the repo's own " + model.GateScript
+const (
+	scriptSource = "the repo's own " + model.GateScript
+	checksKept   = 200 // they go into the run's record
+)
 
 var checkLine = regexp.MustCompile(`(?m)^CHECK (\S+) (PASS|FAIL)\b`)
 
@@ -46,7 +49,7 @@ func runScript(ctx context.Context, spec Spec) (model.GateResult, error) {
 	default:
 		fmt.Fprintf(spec.Stderr, "%s: %s\n", model.GateScript, explain(err))
 	}
-	for _, line := range checkLine.FindAllStringSubmatch(stdout.String(), -1) {
+	for _, line := range checkLine.FindAllStringSubmatch(stdout.String(), checksKept) {
 		result.Checks = append(result.Checks, model.GateCheck{Name: line[1], Outcome: outcome(line[2] == "PASS")})
 	}
 	return result, nil

@@ -25,7 +25,11 @@ func (r Repo) CommitTree(ctx context.Context, message string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tree, err := r.stageAll(ctx)
+	var tree string
+	err = retry(ctx, contendedTries, contended, func() (err error) { // an editor's git may hold the index
+		tree, err = r.stageAll(ctx)
+		return err
+	})
 	if err != nil {
 		return "", err
 	}

@@ -45,10 +45,11 @@ func (r Repo) command(args ...string) proc.Cmd { return r.hooked(slices.Concat(i
 // environment, so both stay close to what a person's git would have.
 func (r Repo) hooked(args ...string) proc.Cmd {
 	env := r.Env.Scrubbed().Without(
-		"GIT_COMMON_DIR", "GIT_DIFF_OPTS", "GIT_LITERAL_PATHSPECS", "GIT_ICASE_PATHSPECS", "SSH_ASKPASS",
+		"GIT_COMMON_DIR", "GIT_DIFF_OPTS", "GIT_LITERAL_PATHSPECS", "GIT_ICASE_PATHSPECS",
 	).With(proc.Env{
 		"LANGUAGE":            "en",
 		"GIT_TERMINAL_PROMPT": "0",
+		"GIT_ASKPASS":         "", // empty, it also overrides core.askPass and SSH_ASKPASS
 		"GIT_EDITOR":          "true",
 		"GIT_OPTIONAL_LOCKS":  "0",
 		"GCM_INTERACTIVE":     "never",

@@ -81,6 +81,20 @@ func TestRemoteFailuresAreTyped(t *testing.T) {
 	}
 }
 
+func TestGitAsksNobodyForAPassword(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	defer server.Close()
+	r := gittest.New(t, files{"dialog": "#!/bin/sh\necho opened >asked\n"})
+	dialog := filepath.Join(r.Dir, "dialog")
+	r.Git("remote", "set-url", "origin", server.URL)
+	r.Git("config", "core.askPass", dialog)
+	r.Env["GIT_ASKPASS"], r.Env["SSH_ASKPASS"] = dialog, dialog
+	_, err := r.Fetch(t.Context(), "main")
+	is(t, err, git.ErrDenied)
+	same(t, r.Read("asked"), "")
+}
+
 func TestPushIsNeverForced(t *testing.T) {
 	t.Parallel()
 	checkout, w := start(t, nil)

@@ -25,9 +25,22 @@ func goProjects(t tree) []Project {
 		p.check("lint", "go", "vet", "./...")
 		p.check("build", "go", "build", "-o", os.DevNull, "./...") // a lone main would land in the tree
 		p.check("test", "go", "test", "./...")
+		if t.outsideGoWork(dir) {
+			for i := range p.Checks {
+				p.Checks[i].Env = map[string]string{"GOWORK": "off"}
+			}
+		}
 		projects = append(projects, p)
 	}
 	return projects
+}
+
+// outsideGoWork reports whether the repo's go.work leaves a module out, which go then refuses to build.
+func (t tree) outsideGoWork(dir string) bool {
+	work, err := t.read(".", "go.work")
+	return err == nil && !slices.ContainsFunc(strings.Fields(work), func(word string) bool {
+		return path.Clean(strings.Trim(word, `"`)) == dir
+	})
 }
 
 var cargoWorkspace = regexp.MustCompile(`(?m)^\s*\[workspace[.\]]`)

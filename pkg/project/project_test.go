@@ -28,6 +28,9 @@ func outline(repo files) []string {
 		}
 		for _, c := range p.Checks {
 			line := c.Dir + ": " + strings.Join(c.Args, " ")
+			if c.Env["GOWORK"] == "off" {
+				line += " alone"
+			}
 			if c.IfChanged {
 				line += " if changed"
 			}
@@ -87,6 +90,13 @@ func TestFind(t *testing.T) {
 				"api/testdata/go.mod": "", "api/testdata/a.go": "", "examples/a/package.json": tested, ".github/a/package.json": tested,
 			},
 			[]string{"api: go vet ./...", "api: go build -o /dev/null ./...", "api: go test ./...", "web: npm run test"},
+		},
+		"a module that go.work leaves out": {
+			files{"go.work": "use (\n\t./a\n)\n", "a/go.mod": "", "a/a.go": "", "b/go.mod": "", "b/b.go": ""},
+			[]string{
+				"a: go vet ./...", "a: go build -o /dev/null ./...", "a: go test ./...",
+				"b: go vet ./... alone", "b: go build -o /dev/null ./... alone", "b: go test ./... alone",
+			},
 		},
 		"a cargo workspace is one project": {
 			files{"Cargo.toml": "[workspace]\n[workspace.lints.clippy]\n", "a/Cargo.toml": "[package]\n"},

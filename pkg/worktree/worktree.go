@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -57,6 +58,10 @@ func Remove(ctx context.Context, home state.Home, checkout git.Repo, run *model.
 func checkSaved(ctx context.Context, checkout git.Repo, run *model.Run) error {
 	var tips []string
 	if _, err := os.Lstat(run.Worktree); !errors.Is(err, fs.ErrNotExist) {
+		// Without its link, git would answer for whatever repo lies round the folder.
+		if _, err := os.Lstat(filepath.Join(run.Worktree, ".git")); err != nil {
+			return fmt.Errorf("%s has lost its .git, and perhaps %w", run.Worktree, ErrUnsaved)
+		}
 		worktree := checkout.At(run.Worktree)
 		clean, err := worktree.Clean(ctx)
 		if err != nil {

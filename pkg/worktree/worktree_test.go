@@ -54,6 +54,7 @@ func TestRemoveLosesNoWork(t *testing.T) {
 		"all is pushed":      {func(w *gittest.Repo) { w.Write(files{".cycler/contract.md": "x", "a.log": "x"}) }, nil},
 		"an edit":            {func(w *gittest.Repo) { w.Write(files{"a": "edited"}) }, ErrUnsaved},
 		"a new file":         {func(w *gittest.Repo) { w.Write(files{"b": "new"}) }, ErrUnsaved},
+		"no link to git":     {func(w *gittest.Repo) { _ = os.Remove(filepath.Join(w.Dir, ".git")) }, ErrUnsaved},
 		"a commit":           {func(w *gittest.Repo) { w.Commit("More", nil) }, ErrUnsaved},
 		"a detached commit":  {func(w *gittest.Repo) { w.Git("switch", "-qd"); w.Commit("More", nil) }, ErrUnsaved},
 		"a commit left back": {func(w *gittest.Repo) { w.Commit("More", nil); w.Git("switch", "-qd", "HEAD~") }, ErrUnsaved},
