@@ -1,0 +1,45 @@
+// Command loop-stop is /cycler:stop: it switches the loop off, or hands one run to the user.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"cycler/pkg/clock"
+	"cycler/pkg/config"
+	"cycler/pkg/poller"
+	"cycler/pkg/proc"
+	"cycler/pkg/setup"
+	"cycler/pkg/state"
+)
+
+func main() {
+	if err := run(context.Background()); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) (err error) {
+	stop := setup.Stop{Env: proc.Environ(), Out: os.Stdout}
+	flag.BoolVar(&stop.EndRuns, "runs", false, "also end the runs that are going, and keep their work")
+	flag.BoolVar(&stop.Purge, "purge", false, "also remove the executables and finished worktrees")
+	if flag.Parse(); flag.NArg() > 1 || flag.NArg() == 1 && flag.NFlag() > 0 {
+		return errors.New("/cycler:stop takes one key, or options\nfix: run /cycler:stop KEY, or /cycler:stop [--runs] [--purge]")
+	}
+	if stop.Home, err = state.Find(stop.Env); err != nil {
+		return err
+	}
+	// A broken config must not stand in the way of stopping.
+	cfg, problems := config.Load(stop.Env)
+	stop.Label = cfg.Launchd.Label
+	stop.Runs = poller.New(stop.Env, stop.Home, cfg, problems, clock.System(), slog.New(slog.DiscardHandler))
+	if flag.NArg() == 1 {
+		return stop.Release(ctx, flag.Arg(0))
+	}
+	return stop.Run(ctx)
+}
