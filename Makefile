@@ -11,6 +11,9 @@ COPILOT    := .tools/copilot-$(COPILOT_VERSION)/node_modules/.bin/copilot
 GOLANGCI   := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 SHELLCHECK := .tools/shellcheck-$(SHELLCHECK_VERSION)/bin/shellcheck
 
+# Property tests are seeded; RAPID_SEED=0 draws a new seed.
+export RAPID_SEED ?= 1
+
 RUNTIME ?= claude
 SCRIPTS  = $(shell git grep -lE '^.!(/bin/sh|/usr/bin/env (ba)?sh)' -- ':!*.go' ':!*.md' ':!*.txtar')
 NPM      = npm install --silent --no-audit --no-fund --no-package-lock --prefix

@@ -37,7 +37,9 @@ func HandIn(handoff model.Handoff) Step {
 }
 
 // Done hands in a task as done.
-func Done(summary string) Step { return HandIn(model.Handoff{Status: model.HandoffDone, Summary: summary}) }
+func Done(summary string) Step {
+	return HandIn(model.Handoff{Status: model.HandoffDone, Summary: summary})
+}
 
 // Ask hands in a question.
 func Ask(question string) Step {
@@ -86,7 +88,11 @@ func (w *World) SetJudge(judge Judge) { w.mu.Lock(); defer w.mu.Unlock(); w.judg
 func (w *World) Tasks() []Task { w.mu.Lock(); defer w.mu.Unlock(); return slices.Clone(w.tasks) }
 
 // Hearings returns the judges' calls, in order.
-func (w *World) Hearings() []Hearing { w.mu.Lock(); defer w.mu.Unlock(); return slices.Clone(w.hearing) }
+func (w *World) Hearings() []Hearing {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.hearing)
+}
 
 // plan asks the author about a run's open task. It is false if there is no author or no task.
 func (w *World) plan(key, text string) ([]Step, bool) {
