@@ -19,11 +19,7 @@ import (
 	"cycler/pkg/proc"
 )
 
-const (
-	defaultTimeout = 30 * time.Minute
-	outputKept     = 16 << 10 // of the whole gate
-	failureKept    = 6 << 10  // of one check
-)
+const defaultTimeout = 30 * time.Minute
 
 // Spec says which gate to run, and where.
 type Spec struct {
@@ -61,7 +57,7 @@ func Runnable(spec Spec) bool {
 // Run runs the gate without cycler's secrets. A check that fails, cannot start or outruns
 // verify.timeout_seconds is a red result; an error means that there is no result.
 func Run(ctx context.Context, spec Spec) (model.GateResult, error) {
-	tail := proc.NewTail(outputKept)
+	tail := proc.NewTail(rawKept)
 	spec.Stdout = io.MultiWriter(tail, cmp.Or(spec.Stdout, io.Discard))
 	spec.Stderr = io.MultiWriter(tail, cmp.Or(spec.Stderr, io.Discard))
 	spec.Env, spec.Verify.Timeout = checkEnv(spec.Env), cmp.Or(spec.Verify.Timeout, defaultTimeout)
@@ -74,7 +70,7 @@ func Run(ctx context.Context, spec Spec) (model.GateResult, error) {
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return model.GateResult{}, err
 	}
-	result.Outcome, result.Output = outcome(result.Code == 0), tail.String()
+	result.Outcome, result.Output = outcome(result.Code == 0), plainEnd(tail, outputKept)
 	return result, nil
 }
 
@@ -115,14 +111,6 @@ func runSteps(ctx context.Context, spec Spec) (model.GateResult, error) {
 // Python's bytecode would be a change to the tree.
 func checkEnv(env proc.Env) proc.Env {
 	return proc.Env{"CI": "true", "PYTHONDONTWRITEBYTECODE": "1"}.With(env.Scrubbed())
-}
-
-// capture runs a command, and returns the end of all that it printed.
-func capture(ctx context.Context, cmd proc.Cmd) (string, error) {
-	tail := proc.NewTail(failureKept)
-	cmd.Stdout, cmd.Stderr = tail, tail
-	err := cmd.Run(ctx)
-	return tail.String(), err
 }
 
 // explain says why a check is red, and what to do if the code is not the cause.

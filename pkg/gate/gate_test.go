@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -176,5 +177,16 @@ func TestNotesFollowTheChange(t *testing.T) {
 	}}
 	if got, want := Notes(verify, []string{"db/1/up.sql", "web/a/b.js"}), []string{"at any depth", "always"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestColoursDoNotCrowdOutAFailure(t *testing.T) {
+	raw := proc.NewTail(rawKept)
+	fmt.Fprint(raw, "a line that does not fit\n\x1b[31mwant 6\x1b[39m\n\x1b[2K\x1b[1;32mgot 3\x1b[0m\n")
+	if got, want := plainEnd(raw, 20), "want 6\ngot 3\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := plainEnd(raw, 4), "t 3\n"; got != want {
+		t.Errorf("a line longer than the limit: got %q, want %q", got, want)
 	}
 }

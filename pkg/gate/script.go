@@ -36,7 +36,7 @@ func runScript(ctx context.Context, spec Spec) (model.GateResult, error) {
 		defer unpin(path)
 	}
 
-	stdout := proc.NewTail(1 << 20)
+	stdout := proc.NewTail(rawKept)
 	err := proc.Cmd{
 		Args: append(interpreter(script), path), Dir: spec.Dir, Env: spec.Env,
 		Stdout: io.MultiWriter(stdout, spec.Stdout), Stderr: spec.Stderr, Timeout: spec.Verify.Timeout,
@@ -49,7 +49,7 @@ func runScript(ctx context.Context, spec Spec) (model.GateResult, error) {
 	default:
 		fmt.Fprintf(spec.Stderr, "%s: %s\n", model.GateScript, explain(err))
 	}
-	for _, line := range checkLine.FindAllStringSubmatch(stdout.String(), checksKept) {
+	for _, line := range checkLine.FindAllStringSubmatch(plainEnd(stdout, rawKept), checksKept) {
 		result.Checks = append(result.Checks, model.GateCheck{Name: line[1], Outcome: outcome(line[2] == "PASS")})
 	}
 	return result, nil
