@@ -90,10 +90,10 @@ func (r record) auditFaults(checks []model.AuditCheck, changes []model.Change, b
 	if r.Seal.Track == model.TrackInline {
 		fault := audit.Inline(changes, r.Limits)
 		if fault == "" && len(r.Declared) > 0 {
-			fault = "The inline track has no judge to rule on a declared file.\nfix: run advance --full-track"
+			fault = "The inline track has no judge to rule on a declared file"
 		}
 		if fault != "" {
-			add("inline track", fault)
+			add("inline track", fault+"\nfix: run `"+command("advance")+" --full-track`, then hand in again")
 		}
 	}
 	return "the audit is dirty (" + strings.Join(names, ", ") + ")", faults

@@ -137,6 +137,7 @@ func (r record) resume(finished, approved, said bool) {
 		}
 		r.enter(model.PhaseImplement)
 	case finished:
+		p.Prepared = false // its worktree may have been collected
 		r.enter(r.Workflow.Phases()[0])
 	default:
 		r.enter(r.Phase)

@@ -144,7 +144,7 @@ func (r record) needPerson(comment string) {
 // end stops the run for good. Moves that are still owed would only undo what a person did.
 func (r record) end(status model.Status, reason string) {
 	r.rest(status, reason)
-	r.dropMoves()
+	r.Progress.Owed = slices.DeleteFunc(r.Progress.Owed, func(e model.Event) bool { return e.Move != "" })
 }
 
 // owe records an effect, to be saved with the change that calls for it and delivered after.
@@ -158,13 +158,8 @@ func (r record) comment(body string) { r.owe(model.Event{Comment: body}) }
 
 func (r record) move(column model.Column) {
 	if r.Issue != nil {
-		r.dropMoves()
 		r.owe(model.Event{Move: column})
 	}
-}
-
-func (r record) dropMoves() {
-	r.Progress.Owed = slices.DeleteFunc(r.Progress.Owed, func(e model.Event) bool { return e.Move != "" })
 }
 
 func (r record) notify(kind model.NoticeKind, title, detail string) {

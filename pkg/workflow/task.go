@@ -3,7 +3,6 @@ package workflow
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -50,11 +49,6 @@ func (e *engine) present(ctx context.Context) (string, error) {
 	}
 	view := e.view(b)
 	view.Lessons = e.lessons()
-	bin, err := proc.Sibling("advance")
-	if err != nil {
-		return "", err
-	}
-	command := func(name string) string { return shellWord(filepath.Join(filepath.Dir(bin), name)) }
 	view.Advance, view.Audit, view.Board, view.Gate = command("advance")+" --wait 9m", command("audit"), command("board"), command("gate-resolve")
 	if e.Seal != nil {
 		view.Notes = gate.Notes(e.settings.Verify, e.Seal.Expected)
@@ -114,9 +108,14 @@ func describe(m model.Message) string {
 	return "a comment on the pull request"
 }
 
-func shellWord(s string) string {
-	if quoted, err := syntax.Quote(s, syntax.LangBash); err == nil {
-		return quoted
+// command is how the author runs one of cycler's executables, which are not on its PATH.
+func command(name string) string {
+	path, err := proc.Sibling(name)
+	if err == nil {
+		path, err = syntax.Quote(path, syntax.LangBash)
 	}
-	return s
+	if err != nil {
+		return name
+	}
+	return path
 }

@@ -83,7 +83,7 @@ func TestCommitHooksAndSigningStayOn(t *testing.T) {
 	}{
 		"a hook that refuses":       {hook: "echo no tabs please; exit 1", want: "TASK fix", holds: "no tabs please"},
 		"a hook that formats":       {hook: "echo '# formatted' > src/formatted.sh; git add src", want: "DONE"},
-		"a hook that never settles": {hook: "echo x >> src/stamp; git add src", want: "PARKED commit: files keep changing after the audit: src/stamp"},
+		"a hook that never settles": {hook: "echo x >> src/stamp", want: "PARKED commit: files keep changing after the audit: src/stamp"},
 		"a signer that fails":       {config: [][]string{{"commit.gpgsign", "true"}, {"gpg.program", "false"}}, want: "PARKED commit: ", holds: "sign"},
 	} {
 		t.Run(name, func(t *testing.T) {
