@@ -27,7 +27,7 @@ func antigravity() dialect {
 func agyCommand(c *call) (invocation, error) {
 	// Its own limit is five minutes unless set. cycler's must come first.
 	limit := fmt.Sprintf("%.0fm", math.Ceil(c.Timeout.Minutes())+1)
-	args := []string{"--input-format", "stream-json", "--output-format", "stream-json", "--print-timeout", limit, "--dangerously-skip-permissions"}
+	args := []string{"--input-format", "stream-json", "--output-format", "stream-json", "--print-timeout", limit, "--sandbox", "--dangerously-skip-permissions"}
 	args = option(append(args, c.cli.settings.Args...), "--model", c.Model)
 	args = option(args, "--conversation", c.resume)
 	if len(c.Schema) > 0 {

@@ -42,7 +42,7 @@ func DarkWake(ctx context.Context, env proc.Env) bool {
 	return err == nil && isDark(string(out))
 }
 
-// isDark reads pmset's report. Only a full wake has graphics, whether or not a screen is on.
+// isDark reads pmset's report. Only a full wake has graphics.
 func isDark(report string) bool {
 	return strings.Contains(report, "Capabilities") && strings.Contains(report, "CPU") && !strings.Contains(report, "Graphics")
 }

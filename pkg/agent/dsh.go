@@ -89,7 +89,12 @@ func dshRead(c *call, out output) reading {
 	}
 	known := map[string]model.Obstacle{
 		"MISSING_CREDENTIAL": model.LoggedOut, "AUTH": model.LoggedOut, "QUOTA": model.UsageLimit, "RATE_LIMIT": model.UsageLimit,
+		"SERVER": model.Outage, "TRANSPORT": model.Outage, "TIMEOUT": model.Outage,
 	}
-	r.fail(cmp.Or(message, out.complaint()), known[code], c.cli.clock.Now())
+	// Once a session runs, stderr may hold the model's reasoning.
+	if r.conversation == "" {
+		message = cmp.Or(message, out.complaint())
+	}
+	r.fail(message, known[code], c.cli.clock.Now())
 	return r
 }

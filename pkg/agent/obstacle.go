@@ -20,7 +20,7 @@ var (
 	limitWords = regexp.MustCompile(`(?i)(hit|reached) your [\w -]*limit|(usage|session|weekly|hour) limit reached|` +
 		`quota (exceeded|reached)|insufficient (quota|balance)|credit balance is too low|out of (credits|extra usage)|resource_exhausted`)
 	outageWords = regexp.MustCompile(`(?i)connection (refused|reset|failed|error)|econn(refused|reset)|enotfound|etimedout|` +
-		`error sending request|stream disconnected|overloaded|high demand|too many requests|status:? (429|5\d\d)`)
+		`error sending request|stream disconnected|overloaded|high demand|too many requests|(status|code):? (429|5\d\d)`)
 )
 
 // obstacleIn tells from a CLI's error text whether waiting or signing in would help.

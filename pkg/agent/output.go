@@ -63,10 +63,13 @@ func (o output) complaint() string {
 	return strings.TrimSpace(prose + o.stderr)
 }
 
-// lastObject returns the JSON object that an answer ends with, bare or in a code fence. An
-// object that is followed by more words, or that is the inside of a torn one, is no answer.
+// lastObject returns the JSON object that ends an answer, or else ends its last code fence. One
+// in the middle of a sentence, or inside a torn one, is no answer.
 func lastObject(answer string) []byte {
-	answer = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(answer), "```"))
+	answer = strings.TrimSpace(answer)
+	if fence := strings.LastIndex(answer, "```"); fence >= 0 && !strings.HasSuffix(answer, "}") {
+		answer = strings.TrimSpace(answer[:fence])
+	}
 	if !strings.HasSuffix(answer, "}") {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -110,7 +109,7 @@ func (c *CLI) Run(ctx context.Context, req Request) (Result, error) {
 	}
 	past := parseConversation(req.Resume, c.runtime)
 	result, err := c.attempt(ctx, req, past)
-	if _, lost := errors.AsType[*failure](err); lost && past.id != "" && result.Usage.Tokens == 0 {
+	if f, ok := errors.AsType[*failure](err); ok && !f.killed() && past.id != "" && result.Usage.Tokens == 0 {
 		// Every CLI words an unknown conversation differently, but all fail before they spend.
 		return c.attempt(ctx, req, conversation{})
 	}
@@ -130,7 +129,9 @@ func (c *CLI) attempt(ctx context.Context, req Request, past conversation) (Resu
 	if err != nil {
 		return Result{Conversation: req.Resume}, err
 	}
+	start.env = start.env.With(proc.Env{callTag: scratch})
 	out, runErr := c.start(ctx, req, start)
+	endStrays(scratch)
 	read := c.dialect.read(call, out)
 	now := past.after(read, req, out)
 	result := Result{Conversation: now.encode(c.runtime), Usage: now.last, Window: read.window}
@@ -196,9 +197,11 @@ type failure struct {
 	exit    *proc.ExitError // nil after exit status 0
 }
 
+func (f *failure) killed() bool { return f.exit != nil && f.exit.Code < 0 }
+
 func (f *failure) Error() string {
 	how := "failed"
-	if f.exit != nil && f.exit.Code < 0 {
+	if f.killed() {
 		how = "was killed"
 	} else if f.exit != nil {
 		how = fmt.Sprintf("failed with exit status %d", f.exit.Code)
@@ -218,21 +221,4 @@ func (c *capped) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	return c.kept.Write(p)
-}
-
-// sweeper returns what removes those of names that appear in dir from now on and stay empty.
-func sweeper(dir string, names []string) func() {
-	var absent []string
-	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(dir, name)); errors.Is(err, fs.ErrNotExist) {
-			absent = append(absent, filepath.Join(dir, name))
-		}
-	}
-	return func() {
-		for _, path := range absent {
-			if info, err := os.Lstat(path); err == nil && info.IsDir() {
-				_ = os.Remove(path) // fails, as it should, for a folder that holds work
-			}
-		}
-	}
 }

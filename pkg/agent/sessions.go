@@ -119,8 +119,9 @@ func (s *Sessions) spawn(ctx context.Context, args []string, dir string) (string
 		if strings.Contains(said, "Workspace not trusted") {
 			return "", untrusted(dir)
 		}
+		// A start reaches no server, so a connection that fails here will not pass by itself.
 		var r reading
-		if r.fail(said, "", s.cli.clock.Now()); r.obstacle != "" {
+		if r.fail(said, "", s.cli.clock.Now()); r.obstacle == model.LoggedOut || r.obstacle == model.UsageLimit {
 			return "", s.cli.obstacle(r)
 		}
 		return "", &proc.ExitError{Name: exit.Name, Code: exit.Code, Stderr: s.cli.detail(said)}

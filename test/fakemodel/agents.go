@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -86,6 +87,8 @@ func Setup(dir string, server *Server) (*Agents, error) {
 				// It unpacks 235 MB into an empty cache, so all tests share one.
 				"XDG_CACHE_HOME": filepath.Join(bins[model.Copilot], "..", "..", "..", "cache"),
 			}},
+			model.Dsh:         {Bin: filepath.Join(dir, "bin", "dsh"), Env: map[string]string{"FAKECLI_URL": server.URL, "DEEPSEEK_API_KEY": Key}},
+			model.Antigravity: {Bin: filepath.Join(dir, "bin", "agy"), Env: map[string]string{"FAKECLI_URL": server.URL, "GEMINI_API_KEY": Key}},
 		},
 	}
 	return a, errors.Join(
@@ -114,8 +117,7 @@ var pin = regexp.MustCompile(`(?m)^(CLAUDE|CODEX|COPILOT)_VERSION\s*:=\s*(\S+)`)
 
 // Pinned returns where `make agents` installs the CLIs that the Makefile pins.
 func Pinned() (map[model.Runtime]string, error) {
-	_, self, _, _ := runtime.Caller(0)
-	root := filepath.Join(self, "..", "..", "..")
+	root := moduleRoot()
 	makefile, err := os.ReadFile(filepath.Join(root, "Makefile"))
 	if err != nil {
 		return nil, err
@@ -128,9 +130,21 @@ func Pinned() (map[model.Runtime]string, error) {
 	return bins, nil
 }
 
-// Need fails a test, with the fix, unless a runtime's pinned CLI is installed.
+func moduleRoot() string {
+	_, self, _, _ := runtime.Caller(0)
+	return filepath.Join(self, "..", "..", "..")
+}
+
+// Need fails a test, with the fix, unless a runtime's pinned CLI is installed. For dsh and
+// Antigravity, which have none, it builds the stand-in.
 func (a *Agents) Need(t testing.TB, r model.Runtime) {
 	t.Helper()
+	if r == model.Dsh || r == model.Antigravity {
+		build := exec.CommandContext(t.Context(), "go", "build", "-C", moduleRoot(), "-ldflags=-s -w", "-o", a.Runtimes[r].Bin, "./test/fakecli")
+		if out, err := build.CombinedOutput(); err != nil {
+			t.Fatalf("building the stand-in for %s: %v\n%s", r, err, out)
+		}
+	}
 	if _, err := os.Stat(a.Runtimes[r].Bin); err != nil {
 		t.Fatalf("the pinned %s is not installed: %v\nfix: run make agents", r, err)
 	}

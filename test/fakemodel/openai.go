@@ -1,11 +1,13 @@
 package fakemodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"cycler/pkg/model"
 )
@@ -95,6 +97,7 @@ func (s *Server) responses(w http.ResponseWriter, r *http.Request, body []byte) 
 func (s *Server) chat(w http.ResponseWriter, r *http.Request, body []byte) error {
 	var req struct {
 		Model    string
+		User     model.Runtime // a stand-in for a CLI names it
 		Tools    []struct{ Function struct{ Name string } }
 		Messages []struct {
 			Role    string
@@ -104,7 +107,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request, body []byte) error
 	if err := json.Unmarshal(body, &req); err != nil {
 		return err
 	}
-	h := history{Turn: Turn{CLI: model.Copilot, Model: req.Model, Body: string(body)}}
+	h := history{Turn: Turn{CLI: cmp.Or(req.User, model.Copilot), Model: req.Model, Body: string(body)}}
 	for _, t := range req.Tools {
 		h.Tools = append(h.Tools, t.Function.Name)
 	}
@@ -129,6 +132,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request, body []byte) error
 	}
 	switch reply.kind {
 	case limited:
+		w.Header().Set("X-Reset", strconv.FormatInt(reply.reset.Unix(), 10))
 		refuse(w, http.StatusPaymentRequired, "quota_exceeded", "the allowance is used up")
 		return nil
 	case shell, write:

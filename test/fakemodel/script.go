@@ -12,7 +12,7 @@ type Script func(Turn) Reply
 
 // Turn is one request of a CLI's main loop, in terms that are the same for every CLI.
 type Turn struct {
-	CLI   model.Runtime // Claude, Codex or Copilot
+	CLI   model.Runtime // Claude also for claude-headless
 	Model string
 	// Prompt is the last thing that the user's side said, with whatever the CLI added to it.
 	Prompt string
@@ -90,7 +90,7 @@ func Tool(name, input string) Reply { return Reply{kind: tool, name: name, text:
 // Unauthorized refuses the credential.
 func Unauthorized() Reply { return Reply{kind: unauthorized} }
 
-// Limited says that the account's allowance is used up until reset. Copilot is told no time.
+// Limited says that the account's allowance is used up until reset. Copilot and dsh pass on no time.
 func Limited(reset time.Time) Reply { return Reply{kind: limited, reset: reset} }
 
 // Status fails the request with an HTTP status.
