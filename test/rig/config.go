@@ -16,17 +16,18 @@ func (w *World) ConfigFile() string {
 	return filepath.Join(w.Agents.Home, ".config", "cycler", "config.yaml")
 }
 
+// fakeRuntimes leads both Claude runtimes to the fake program.
+func (w *World) fakeRuntimes() string {
+	fake := fmt.Sprintf("{bin: %q, env: {%s: %q, CLAUDE_CODE_OAUTH_TOKEN: %q}}",
+		filepath.Join(w.Bin, "claude"), fakeclaude.URLName, w.Claude.URL, fakemodel.Key)
+	return fmt.Sprintf("runtimes: {claude: %s, claude-headless: %[1]s}", fake)
+}
+
 // Configure writes the config anew: the world's own, with more merged into it.
 func (w *World) Configure(more string) {
 	w.t.Helper()
-	runtimes := w.Agents.YAML()
-	if !w.real {
-		runtimes = fmt.Sprintf("runtimes:\n  claude: %s\n  claude-headless: %[1]s\n",
-			fmt.Sprintf("{bin: %q, env: {%s: %q, CLAUDE_CODE_OAUTH_TOKEN: %q}}",
-				filepath.Join(w.Bin, "claude"), fakeclaude.URLName, w.Claude.URL, fakemodel.Key))
-	}
 	own := fmt.Sprintf("linear: {client_id: %q, client_secret: %q}\nrepo: {path: %q, github: %q}\nnotify: {desktop: false}\n%s",
-		fakelinear.ClientID, fakelinear.ClientSecret, w.Checkout, Slug, runtimes)
+		fakelinear.ClientID, fakelinear.ClientSecret, w.Checkout, Slug, w.runtimes)
 
 	var config, extra yaml.Node
 	w.must(yaml.Unmarshal([]byte(own), &config))

@@ -52,6 +52,8 @@ type Options struct {
 	Real bool
 	// Armed uses executables that have fault points.
 	Armed bool
+	// Bin holds executables that are already built, in place of the rig's own.
+	Bin string
 }
 
 // World is one user's machine and the services that it talks to.
@@ -77,7 +79,7 @@ type World struct {
 	// Trouble, while set, is what every headless call of the fake program answers.
 	Trouble atomic.Pointer[fakeclaude.Reply]
 
-	real bool
+	runtimes string // that section of the config
 
 	mu      sync.Mutex
 	author  Author
@@ -90,10 +92,12 @@ type World struct {
 // New makes a world that ends with the test.
 func New(t T, o Options) *World {
 	t.Helper()
-	w := &World{t: t, real: o.Real, author: o.Author, judge: o.Judge, plans: map[string][]Step{}}
+	w := &World{t: t, author: o.Author, judge: o.Judge, plans: map[string][]Step{}}
 	var err error
-	w.Bin, err = Build(o.Armed)
-	w.must(err)
+	if w.Bin = o.Bin; w.Bin == "" {
+		w.Bin, err = Build(o.Armed)
+		w.must(err)
+	}
 	// A test's own folder has too long a name for the sockets that the CLIs make.
 	w.Dir, err = os.MkdirTemp("", "rig")
 	w.must(err)
@@ -119,6 +123,9 @@ func New(t T, o Options) *World {
 		files = Sample()
 	}
 	w.Repo, w.Checkout = w.AddRepo(Slug, files)
+	if w.runtimes = w.fakeRuntimes(); o.Real {
+		w.runtimes = w.Agents.YAML()
+	}
 	w.Configure(o.Config)
 	if o.Real {
 		w.installPlugin()

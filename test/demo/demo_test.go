@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"cycler/pkg/model"
+	"cycler/test/fakemodel"
+	"cycler/test/rig"
+)
+
+// inOrder checks that a text holds each of the parts, one after the other.
+func inOrder(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	rest := text
+	for _, part := range parts {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			t.Fatalf("%q is missing, or out of order, in:\n%s", part, text)
+		}
+	}
+}
+
+func TestTheDemoShowsAllTenPhasesUnderTheRealClaudeCode(t *testing.T) {
+	t.Parallel()
+	var out strings.Builder
+	demo{out: &out, runtime: model.Claude}.play(t.Context(), t)
+	inOrder(t, out.String(),
+		"SCRIPTED", "poll ok", "▸ contract", "a guard refuses", "src/cart.js", "▸ branch", "▸ implement", "▸ audit",
+		"▸ verify", "sent back", "GATE: FAIL", "▸ commit", "▸ pr", "▸ review", "confirmed: A quantity of zero", "refuted: Nothing tests",
+		"▸ follow-ups", "▸ cleanup", "ENG-2", "Prices lose their trailing zero", "↳ Fixed in", "/pull/1", "### Evidence",
+		"+  return items.reduce((sum, item) => sum + item.price * (item.quantity ?? 1), 0);")
+}
+
+// The "user" here is a scratch home whose stored login leads to a scripted model.
+func TestALiveDemoUsesTheUsersLoginAndLeavesTheirSettingsAlone(t *testing.T) {
+	t.Parallel()
+	user := fakemodel.New(t, func(turn fakemodel.Turn) fakemodel.Reply {
+		if turn.Role() != "" && turn.Step() == 0 {
+			return fakemodel.Answer(rig.Finds())
+		}
+		steps := author(false)(rig.Task{Key: "ENG-1", Kind: model.TaskContract})
+		if strings.Contains(turn.Prompt, "is sealed. Now") {
+			steps = author(false)(rig.Task{Kind: model.TaskFix, Nth: 2})
+		}
+		if turn.Role() != "" || turn.Step() >= len(steps) {
+			return fakemodel.Say("Done.")
+		}
+		if step := steps[turn.Step()]; step.Path != "" {
+			return fakemodel.Shell(fmt.Sprintf("cat > %s <<'END'\n%s\nEND", step.Path, step.Content))
+		}
+		return fakemodel.Shell("true")
+	})
+	login := fmt.Sprintf(`{"claudeAiOauth": {"accessToken": %q, "expiresAt": %d, "scopes": ["user:inference"]}}`, fakemodel.Key, time.Now().AddDate(0, 0, 1).UnixMilli())
+	if err := os.WriteFile(filepath.Join(user.Env["CLAUDE_CONFIG_DIR"], ".credentials.json"), []byte(login), 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	var out strings.Builder
+	demo{out: &out, runtime: model.Claude, login: user.Env}.play(t.Context(), t)
+	inOrder(t, out.String(), "on your own login", "▸ cleanup", "/pull/1")
+	for _, name := range []string{".cycler", ".config/cycler", ".claude/settings.json", ".gitconfig"} {
+		if _, err := os.Stat(filepath.Join(user.Home, name)); err == nil {
+			t.Errorf("the demo made %s in the user's home", name)
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"cycler/pkg/model"
+	"cycler/pkg/text"
+	"cycler/test/rig"
+)
+
+const faultLines = 7
+
+// narrator prints what is new in a run's record. It reports; it knows nothing of the script.
+type narrator struct {
+	demo
+	world *rig.World
+
+	spans int
+	told  []string
+}
+
+func (n *narrator) once(line string) {
+	if !slices.Contains(n.told, line) {
+		n.told = append(n.told, line)
+		n.say("    %s", strings.ReplaceAll(line, "\n", "\n      "))
+	}
+}
+
+func (n *narrator) tell(run *model.Run) {
+	// What belongs to the phase in progress comes before the next phase's name.
+	if n.spans > 0 {
+		n.details(run)
+	}
+	for ; n.spans < len(run.Spans); n.spans++ {
+		n.say("▸ %s", run.Spans[n.spans].Phase)
+	}
+	if run.Task != nil && run.Task.Kind == model.TaskFix {
+		n.once("sent back to the author:\n" + gist(run.Progress.Fault))
+	}
+}
+
+func (n *narrator) details(run *model.Run) {
+	for _, turn := range n.world.Agents.Turns() {
+		if _, refusal, ok := strings.Cut(turn.Last(), "hook error: "); ok {
+			_, reason, _ := strings.Cut(refusal, "]: ")
+			n.once("a guard refuses a tool call:\n" + gist(cmp.Or(reason, refusal)))
+		}
+	}
+	for _, f := range run.Review.Findings {
+		switch {
+		case f.Refuted:
+			n.once("refuted: " + f.Title + " (" + text.Line(f.Reason) + ")")
+		case f.FixedIn != "":
+			n.once("fixed: " + f.Title)
+		case f.Blocking:
+			n.once("confirmed: " + f.Title)
+		case f.FiledAs != "":
+			n.once("filed as " + f.FiledAs + ": " + f.Title)
+		}
+	}
+}
+
+// gist keeps the opening of a message and the lines in it that name a failure.
+func gist(message string) string {
+	var kept []string
+	for line := range strings.Lines(message) {
+		line = text.Line(line)
+		telling := slices.ContainsFunc([]string{"CHECK", "GATE", "AUDIT", "not ok", "✖", "fix:", "**"}, func(mark string) bool { return strings.HasPrefix(line, mark) })
+		if line != "" && (len(kept) == 0 || telling) && len(kept) < faultLines && !slices.Contains(kept, line) {
+			kept = append(kept, line)
+		}
+	}
+	return strings.Join(kept, "\n")
+}
