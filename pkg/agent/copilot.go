@@ -34,8 +34,13 @@ func copilotCommand(c *call) (invocation, error) {
 		"--output-format", "json", "--no-ask-user", "--no-auto-update", "--allow-all-tools", "--disable-builtin-mcps",
 		"--usage-output-file", filepath.Join(c.scratch, copilotUsage),
 	}
+	prompt := c.Prompt
 	if c.ReadOnly {
-		args = append(args, "--deny-tool=write", "--deny-tool=shell", "--deny-tool=url", "--no-custom-instructions")
+		// No flag keeps it from running the hooks and MCP servers of a folder that it trusts, and
+		// a worktree shares its repo's trust. So a judge stands in an empty folder.
+		args = append(args, "-C", c.scratch, "--add-dir", c.Dir, "--no-custom-instructions",
+			"--deny-tool=write", "--deny-tool=shell", "--deny-tool=url", "--excluded-tools=task,skill")
+		prompt += "\n\nYour working directory is empty. Every relative path above starts from " + c.Dir + "; give your tools absolute paths."
 	} else {
 		// It refuses any path outside the worktree, and the author must be able to run the gate.
 		args = option(args, "--add-dir", executables())
@@ -49,7 +54,7 @@ func copilotCommand(c *call) (invocation, error) {
 	if c.resume != "" {
 		args = append(args, "--resume="+c.resume)
 	}
-	return invocation{args: option(append(args, c.cli.settings.Args...), "--model", c.Model), stdin: c.Prompt}, nil
+	return invocation{args: option(append(args, c.cli.settings.Args...), "--model", c.Model), stdin: prompt}, nil
 }
 
 // copilotCanSandbox looks for what its sandbox is made of on macOS, or else on Linux. Asked

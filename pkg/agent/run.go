@@ -105,7 +105,7 @@ func (c *CLI) Run(ctx context.Context, req Request) (Result, error) {
 	req.Model = cmp.Or(req.Model, c.settings.Model)
 	req.Timeout = cmp.Or(req.Timeout, defaultTimeout)
 	if len(req.Schema) > 0 && !c.dialect.schema {
-		req.Prompt += "\n\nEnd with one JSON object that fits this schema, and nothing after it:\n" + string(req.Schema)
+		req.Prompt += "\n\nEnd your answer with one JSON object that fits this schema:\n" + string(req.Schema)
 	}
 	past := parseConversation(req.Resume, c.runtime)
 	result, err := c.attempt(ctx, req, past)
