@@ -24,7 +24,7 @@ func (s *Start) linkProject(ctx context.Context) error {
 	}
 	projects, err := s.linear.Projects(ctx)
 	if err != nil {
-		return err
+		return s.unlessOffer(s.Project, err)
 	}
 	var free []string
 	linked := false
@@ -79,6 +79,15 @@ func (s *Start) origin(ctx context.Context, dir string) string {
 	return url
 }
 
+// unlessOffer fails a start only for what the user asked for. An offer can wait for the next.
+func (s *Start) unlessOffer(asked string, err error) error {
+	if asked != "" {
+		return err
+	}
+	s.warn("%v", err)
+	return nil
+}
+
 const firstIssue = `Add a short section to the README that says how to run this project's tests, or correct the one that is there.
 
 - Use the commands that the repository really has.
@@ -91,7 +100,7 @@ func (s *Start) offerIssue(ctx context.Context) error {
 	}
 	teams, err := s.linear.Teams(ctx)
 	if err != nil {
-		return err
+		return s.unlessOffer(s.FirstIssue, err)
 	}
 	var keys []string
 	for _, team := range teams {

@@ -96,6 +96,7 @@ func TestWarnings(t *testing.T) {
 			w.configure("repo: " + w.repo.Dir)
 			w.must(os.Chmod(config.Locate(w.env), 0o644))
 		}, "chmod 600"},
+		"no offer":  {func(w *world) { w.linear.FailOnce("Teams", fakelinear.Unavailable) }, "503"},
 		"no token":  {func(*world) {}, "gh auth login"},
 		"untrusted": {func(w *world) { gittest.Write(w.T, w.env["HOME"], gittest.Files{".claude.json": "{}"}) }, "not trusted"},
 	} {
