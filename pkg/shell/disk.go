@@ -15,7 +15,7 @@ const (
 // disk is the file system as the command will have left it so far.
 type disk struct {
 	dirs  []string          // that it has made
-	links map[string]string // that it has made, and where they lead
+	links map[string]string // where those that it has made lead; nowhere if it has removed one
 }
 
 // Resolve returns where an absolute path leads. Unlike filepath.EvalSymlinks it takes a path
@@ -30,8 +30,8 @@ func (d *disk) resolve(path string) string {
 			continue
 		}
 		next := filepath.Join(at, name)
-		target := d.links[next]
-		if target == "" {
+		target, changed := d.links[next]
+		if !changed {
 			target, _ = os.Readlink(next) // what is no link, or is missing, stays as it is
 		}
 		if target == "" || links == maxLinks {
@@ -59,7 +59,9 @@ func (s *scope) isDir(name string) bool {
 	}
 	path = s.resolve(path)
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir() || slices.Contains(s.dirs, path)
+	return err == nil && info.IsDir() || slices.ContainsFunc(s.dirs, func(made string) bool {
+		return strings.HasPrefix(made+"/", path+"/")
+	})
 }
 
 func (s *scope) exists(name string) bool {

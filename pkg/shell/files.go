@@ -72,6 +72,7 @@ func (s *scope) dd(args []string) {
 func (s *scope) remove(by string, names ...string) {
 	for _, name := range names {
 		s.addEntry(Effect{Kind: Remove, By: by, Like: s.tree(name)}, name)
+		s.links[s.entry(s.abs(name))] = ""
 	}
 }
 
@@ -191,9 +192,6 @@ func (s *scope) link(o options) {
 		case !o.has("-s --symbolic --symbolic-link"):
 			s.write("ln", t.from) // a hard link is a second way to write its source
 		case known(t.from + s.abs(t.to)):
-			if s.links == nil {
-				s.links = map[string]string{}
-			}
 			s.links[s.entry(s.abs(t.to))] = t.from
 		}
 	}

@@ -30,8 +30,12 @@ func (s *scope) otherTool(name string, args []string) {
 		s.writeBelow(name, dir)
 	}
 	if o.has(inPlaceFlags) && !o.has("--dry-run") {
-		s.rewrite(Effect{Kind: Write, By: name}, slices.DeleteFunc(o.from(0), func(arg string) bool {
-			return !strings.ContainsAny(arg, "./"+unknown) // a subcommand
+		files := o.operands
+		if listed("node python python3 tsx", name) {
+			files = o.from(1) // after the script
+		}
+		s.rewrite(Effect{Kind: Write, By: name}, slices.DeleteFunc(files, func(arg string) bool {
+			return plain(arg) && !s.exists(arg) // a subcommand, or an option's value
 		}))
 	} else if changesManifest(name, o) {
 		s.writeBelow(name+" "+o.operand(0), ".")

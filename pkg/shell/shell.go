@@ -76,7 +76,7 @@ func known(s string) bool { return !strings.Contains(s, unknown) }
 // Read returns the effects of a command started in dir, in the order in which they would
 // happen. It takes every branch, and assumes that each step succeeds.
 func Read(command, dir string, env proc.Env) ([]Effect, error) {
-	r := &reader{env: env}
+	r := &reader{env: env, disk: disk{links: map[string]string{}}}
 	top := &scope{reader: r, dir: dir, stdin: unknown, vars: map[string][]string{"OLDPWD": {unknown}}}
 	top.script(command)
 	if r.steps > maxSteps {

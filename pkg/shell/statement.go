@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -122,8 +123,8 @@ func (s *scope) chain(last *syntax.BinaryCmd) string {
 		first = s.fork()
 	}
 	out := first.statement(links[len(links)-1].X)
-	for i := len(links) - 1; i >= 0; i-- {
-		switch link := links[i]; link.Op {
+	for _, link := range slices.Backward(links) {
+		switch link.Op {
 		case syntax.AndStmt:
 			out = bounded(out + s.statement(link.Y))
 		case syntax.OrStmt:
