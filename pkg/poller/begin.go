@@ -172,8 +172,8 @@ func (s *pass) dispatch(ctx context.Context, j job) error {
 	var err error
 	if usesSession(it.run) {
 		var session agent.Session
-		session, err = s.sessions.Start(ctx, it.run)
-		it.Session, s.listing = session.ID, nil
+		session, err = s.startSession(ctx, it)
+		it.Session = session.ID
 	} else {
 		err = s.startEngine(ctx, it)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"cycler/pkg/agent"
 	"cycler/pkg/model"
-	"cycler/pkg/notify"
 	"cycler/pkg/secret"
 	"cycler/pkg/state"
 	"cycler/pkg/text"
@@ -73,7 +72,7 @@ func (p *Poller) poll(ctx context.Context, order func(*pass)) model.PollStatus {
 		status.At, status.Healthy, status.Line = p.clock.Now(), false, "poll degraded: "+p.oneLine(err.Error())
 	}
 	// After the turn, and never a fault: a dead webhook must hold nothing up.
-	if err := notify.Flush(ctx, p.home, p.env, p.cfg, p.clock.Now()); err != nil {
+	if err := p.flush(ctx); err != nil {
 		p.log.Warn("cannot send a notice", "because", err)
 	}
 	return status

@@ -16,6 +16,7 @@ import (
 	"cycler/pkg/github"
 	"cycler/pkg/linear"
 	"cycler/pkg/model"
+	"cycler/pkg/notify"
 	"cycler/pkg/proc"
 	"cycler/pkg/state"
 	"cycler/pkg/steer"
@@ -69,6 +70,7 @@ type Poller struct {
 	// engine starts a detached engine, and yields how it ended.
 	engine    func(key string) (<-chan error, error)
 	stayAwake func(time.Duration)
+	flush     func(context.Context) error // sends the notices that wait
 }
 
 // New wires a poller to the real services, given what config.Load returned. It does no I/O.
@@ -80,6 +82,7 @@ func New(env proc.Env, home state.Home, cfg *config.Config, problems []config.Pr
 		forge:     func(repo string) Forge { return github.New(env, cfg.GitHub, repo) },
 		sessions:  agent.NewSessions(env, cfg, home),
 		stayAwake: func(span time.Duration) { agent.KeepAwakeFor(env, span) },
+		flush:     func(ctx context.Context) error { return notify.Flush(ctx, home, env, cfg, clk.Now()) },
 		engine: func(key string) (<-chan error, error) {
 			path, err := proc.Sibling("run-issue")
 			if err != nil {

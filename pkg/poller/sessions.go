@@ -10,6 +10,7 @@ import (
 	"cycler/pkg/model"
 	"cycler/pkg/queue"
 	"cycler/pkg/scheduler"
+	"cycler/pkg/skillpack"
 )
 
 // resumeText is all that a resumed session needs, since the record knows where the work stands.
@@ -91,6 +92,15 @@ func (s *pass) stopSessions(ctx context.Context, it *item) error {
 	return err
 }
 
+// startSession offers the skill packs first, since Claude Code reads skills only as it starts.
+func (s *pass) startSession(ctx context.Context, it *item) (agent.Session, error) {
+	for _, warning := range skillpack.Offer(ctx, s.home, s.env, s.cfg, it.run.Worktree) {
+		s.log.Warn("skill pack", "warning", warning)
+	}
+	s.listing = nil
+	return s.sessions.Start(ctx, it.run)
+}
+
 // reviveSession carries the run's conversation on, or starts a new one where that cannot be had.
 func (s *pass) reviveSession(ctx context.Context, it *item) error {
 	s.listing = nil
@@ -115,7 +125,7 @@ func (s *pass) reviveSession(ctx context.Context, it *item) error {
 	if err := s.stopSessions(ctx, it); err != nil {
 		return err
 	}
-	if session, err = s.sessions.Start(ctx, it.run); err != nil || author == queue.Unlisted && session.ID == "" {
+	if session, err = s.startSession(ctx, it); err != nil || author == queue.Unlisted && session.ID == "" {
 		return err
 	}
 	it.Session = session.ID

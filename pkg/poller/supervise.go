@@ -23,8 +23,8 @@ func (s *pass) supervise(ctx context.Context, it *item) error {
 	if run.Progress.Tasks > it.Tasks {
 		it.Tasks, it.Attempts, it.Outage = run.Progress.Tasks, 1, time.Time{}
 	}
-	if it.Restart != nil && (busy || run.UpdatedAt.After(it.Restart.At) && run.Pause == nil && !it.Restart.Free) {
-		it.Restart = nil // it has come back by itself, or by a person's hand
+	if it.Restart != nil && (busy || s.stirred(it)) {
+		it.Restart = nil
 	}
 	usd, err := s.charge(ctx, it)
 	s.failed(it.Key, err)
@@ -45,6 +45,16 @@ func (s *pass) supervise(ctx context.Context, it *item) error {
 		return s.park(ctx, it, fmt.Sprintf("%s, in attempt %d of %d", r.Why, it.Attempts, s.cfg.Dispatch.MaxAttempts))
 	}
 	return err
+}
+
+// stirred reports whether a run that waits for its restart has come back by itself, or by a
+// person's hand.
+func (s *pass) stirred(it *item) bool {
+	if it.run.UpdatedAt.After(it.Restart.At) {
+		return true
+	}
+	signs, err := s.sessions.Signs(agent.Session{ID: it.Session, Dir: it.run.Worktree}, it.Launched)
+	return err == nil && it.run.Pause == nil && signs.Typed.After(it.Restart.At)
 }
 
 // examine diagnoses a run whose engine is not running.

@@ -1,0 +1,236 @@
+package poller
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"cycler/pkg/agent"
+	"cycler/pkg/model"
+)
+
+func TestSessionInTroubleIsResumedUpToItsAttempts(t *testing.T) {
+	for reason, c := range map[string]struct {
+		activity agent.Activity
+		after    time.Duration
+	}{
+		"died": {dead, 0}, "stopped before": {agent.Idle, 3 * time.Minute}, "prompt": {agent.Waiting, 3 * time.Minute}, "stalled": {agent.Busy, 28 * time.Minute},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			w := newWorld(t, "")
+			key := w.working()
+			for range 3 {
+				w.wantRun(key, model.Working, "")
+				w.sessions.set(key, c.activity)
+				w.clock.pass(c.after)
+				w.poll()
+			}
+			w.launched("start "+key, "resume "+key, "resume "+key)
+			w.wantRun(key, model.Parked, reason)
+			w.poll("poll ok", "0 running")
+			w.said(key, "claude attach")
+			if w.sessions.of(key).Alive {
+				t.Error("the parked run's session is alive")
+			}
+		})
+	}
+}
+
+func TestSessionThatNeverBeganIsReplaced(t *testing.T) {
+	w := newWorld(t, "")
+	key := w.delegate()
+	w.poll("1 started")
+	w.sessions.set(key, agent.Idle)
+	w.poll("0 started")
+	w.poll("1 started")
+	w.launched("start "+key, "start "+key)
+	w.said(key, "claude attach 00000002")
+	if w.sessions.all[0].Alive {
+		t.Error("two sessions are in one worktree")
+	}
+}
+
+func TestFailedResumptionSpendsAttempts(t *testing.T) {
+	w := newWorld(t, "")
+	key := w.working()
+	w.sessions.set(key, dead)
+	w.sessions.resumeErr = errors.New("no such conversation")
+	w.poll("poll ok", "1 started")
+	w.launched("start "+key, "start "+key)
+
+	w.sessions.set(key, dead)
+	w.sessions.startErr = errors.New("no such program")
+	w.poll("poll degraded", "no such program")
+	w.poll()
+	w.wantRun(key, model.Parked, "no such program")
+}
+
+func TestProgressGivesTheAttemptsBack(t *testing.T) {
+	w := newWorld(t, "dispatch: {max_attempts: 2}")
+	key := w.working()
+	for range 3 {
+		w.sessions.set(key, dead)
+		w.poll("1 started")
+		w.edit(key, openTask)
+	}
+}
+
+func TestSleepIsNoStallAndCostsNoAttempt(t *testing.T) {
+	w := newWorld(t, "dispatch: {max_attempts: 1}")
+	key := w.working()
+	w.clock.sleep(8 * time.Hour)
+	w.poll("0 started, 1 running")
+	w.sessions.set(key, agent.Idle)
+	w.poll("1 started")
+	w.launched("start "+key, "resume "+key)
+
+	w.sessions.set(key, dead)
+	w.poll()
+	w.wantRun(key, model.Parked, "died")
+}
+
+func TestWhatProvesNothingIsLeftAlone(t *testing.T) {
+	for name, arrange := range map[string]func(w *world, key string){
+		"a person is typing": func(w *world, key string) {
+			w.sessions.signs[key] = agent.Signs{LastActivity: w.clock.now, Typed: w.clock.now}
+		},
+		"a person has their own session there": func(w *world, key string) {
+			w.sessions.all = append(w.sessions.all, agent.Session{Dir: w.home.Worktree(key), Interactive: true, Alive: true})
+		},
+		"the list cannot be read": func(w *world, _ string) { w.sessions.listErr = errors.New("no list") },
+		"the engine is at work":   (*world).occupy,
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "")
+			key := w.working()
+			w.sessions.set(key, agent.Idle)
+			arrange(w, key)
+			w.clock.pass(20 * time.Minute)
+			if status := w.poll("0 started, 1 running"); status.Healthy != (w.sessions.listErr == nil) {
+				t.Errorf("the poll said %q", status.Line)
+			}
+		})
+	}
+}
+
+func TestDeadEngineIsStartedAgain(t *testing.T) {
+	w := newWorld(t, "")
+	key := w.working("runtime:codex")
+	for range 3 {
+		w.wantRun(key, model.Working, "")
+		w.edit(key, func(run *model.Run) { run.Progress.Tasks = 1 })
+		w.poll()
+	}
+	w.wantRun(key, model.Parked, "engine stopped")
+}
+
+func TestDeadEngineDoesNotDoubleAnOwnCommand(t *testing.T) {
+	w := newWorld(t, "")
+	w.sessions.own = true
+	key := w.working()
+	w.edit(key, func(run *model.Run) { run.Task = nil })
+	w.poll("1 started")
+	w.poll("0 started")
+	if w.launched("start " + key); !slices.Equal(w.engines, []string{key}) {
+		t.Errorf("engines: %v", w.engines)
+	}
+}
+
+func TestLoggedOutSessionHoldsUntilTheCredentialChanges(t *testing.T) {
+	w := newWorld(t, "dispatch: {max_attempts: 1}")
+	key := w.working()
+	next := w.delegate()
+	w.edit(key, func(run *model.Run) { run.Phase = model.PhaseImplement })
+	w.sessions.meet(key, model.LoggedOut, time.Time{})
+
+	for range 3 {
+		w.poll("poll degraded", "logged out", "0 started")
+		w.clock.pass(12 * time.Hour)
+	}
+	w.wantFile(w.home.Path("auth-hold.json"), true)
+	w.wantProcessed(key, false)
+	w.said(key, "claude attach", "/login")
+	w.said(next)
+	w.noticed(model.NoticeHeld)
+
+	w.logIn("second", time.Hour, true)
+	w.poll("poll ok", "1 started")
+	w.poll("poll ok", "0 started")
+	w.launched("start "+key, "resume "+key)
+	w.wantFile(w.home.Path("auth-hold.json"), false)
+	w.wantProcessed(key, true)
+	w.noticed(model.NoticeHeld, model.NoticeRecovered)
+	if run := w.run(key); run.Phase != model.PhaseImplement || run.Cycle != 1 {
+		t.Errorf("went on at %s of cycle %d", run.Phase, run.Cycle)
+	}
+}
+
+func TestLoginRenewedBeforeThePollHoldsNothing(t *testing.T) {
+	w := newWorld(t, "")
+	key := w.working()
+	w.sessions.meet(key, model.LoggedOut, time.Time{})
+	w.logIn("second", time.Hour, true)
+	w.poll("poll ok", "1 started")
+}
+
+func TestUsageLimitHoldsItsRuntimeUntilTheReset(t *testing.T) {
+	for name, reset := range map[string]time.Duration{"that it names": 5 * time.Hour, "of the cooldown": 0} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "dispatch: {max_attempts: 1, max_concurrent: 2}")
+			key, _ := w.working(), w.delegate()
+			other := w.delegate("runtime:codex")
+			w.sessions.meet(key, model.UsageLimit, w.clock.now.Add(reset))
+
+			w.poll("poll degraded", "usage limit", "1 started")
+			w.occupy(other)
+			w.clock.pass(max(reset, time.Hour) - 7*time.Minute)
+			w.poll("0 started")
+			w.poll("poll ok", "1 started")
+			w.launched("start "+key, "resume "+key)
+			w.said(key, "claude attach", "carries on by itself")
+		})
+	}
+}
+
+func TestFallbackCarriesARunOn(t *testing.T) {
+	w := newWorld(t, "dispatch: {fallback: codex, max_concurrent: 2}")
+	key, next := w.working(), w.delegate()
+	w.sessions.meet(key, model.UsageLimit, w.clock.now.Add(time.Hour))
+	w.poll("2 started")
+	if w.run(key).Runtime != model.Codex || w.run(next).Runtime != model.Codex || w.sessions.of(key).Alive {
+		t.Errorf("runtimes %s and %s, sessions %+v", w.run(key).Runtime, w.run(next).Runtime, w.sessions.all)
+	}
+	w.said(key, "claude attach")
+}
+
+func TestPausedJudgeHoldsOnlyItsOwnRuntime(t *testing.T) {
+	w := newWorld(t, "")
+	key := w.working()
+	w.edit(key, func(run *model.Run) {
+		run.Task, run.Pause = nil, &model.Pause{Obstacle: model.UsageLimit, Runtime: model.Codex, At: w.clock.now}
+	})
+	next := w.delegate()
+	w.poll("codex is at its usage limit", "1 started")
+	w.edit(next, park)
+	w.poll("0 started")
+	w.sessions.set(key, dead)
+	w.clock.pass(time.Hour)
+	w.poll("poll ok", "1 started")
+	w.launched("start "+key, "start "+next, "resume "+key)
+}
+
+func TestOutageIsRetriedInSilenceAtNoCost(t *testing.T) {
+	w := newWorld(t, "dispatch: {max_attempts: 1}")
+	key, _ := w.working(), w.delegate()
+	for range 6 {
+		w.edit(key, func(run *model.Run) {
+			run.Pause = &model.Pause{Obstacle: model.Outage, At: w.clock.now, Detail: "GitHub is unavailable"}
+		})
+		w.clock.pass(20 * time.Minute)
+		w.poll("poll degraded", "GitHub is unavailable", "1 started, 1 running")
+	}
+	w.launched("start " + key)
+	w.said(key, "claude attach")
+	w.noticed(model.NoticeNeedsYou) // it has lasted for over an hour
+}
