@@ -77,11 +77,13 @@ func (s *pass) openCycle(ctx context.Context, it *item) error {
 func (s *pass) prepare(ctx context.Context, j job) error {
 	it := j.item
 	run := &model.Run{Key: it.Key, Worktree: s.home.Worktree(it.Key)}
-	if it.run != nil {
-		// A session of an earlier cycle or attempt must not work beside the new one.
+	// A session of an earlier cycle or attempt must not work beside the new one.
+	if _, err := os.Stat(run.Worktree); err == nil {
 		if err := s.stopSessions(ctx, it); err != nil {
 			s.log.Warn("cannot stop earlier sessions", "key", it.Key, "because", s.oneLine(err.Error()))
 		}
+	}
+	if it.run != nil {
 		run.Repo, run.BaseCommit = it.run.Repo, it.run.BaseCommit
 	} else {
 		var err error

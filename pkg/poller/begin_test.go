@@ -185,7 +185,7 @@ func TestLostRepliesLeaveOneComment(t *testing.T) {
 func TestKilledDispatchIsLookedForFirst(t *testing.T) {
 	for _, afterStart := range []bool{false, true} {
 		t.Run(fmt.Sprint("session started: ", afterStart), func(t *testing.T) {
-			w := newWorld(t, "dispatch: {max_attempts: 1}")
+			w := newWorld(t, "dispatch: {max_attempts: 1, start_grace_seconds: 900}")
 			key, _ := w.delegate(), w.delegate()
 			w.killedPoll(afterStart)
 

@@ -32,13 +32,16 @@ func (s *pass) retire(ctx context.Context, it *item) error {
 	case onBoard && (it.Stage != dispatched || it.run == nil): // the watch alone says why it does not start
 		return nil
 	}
-	if run := it.run; run != nil && it.Stage != elsewhere {
+	if run := it.run; run != nil && it.Stage != elsewhere && !it.Collected {
 		if !it.Settled || len(run.Progress.Owed) > 0 || s.home.Busy(ctx, it.Key) {
 			return nil
 		}
-		if _, err := s.collect(ctx, it); err != nil {
-			s.failed(it.Key, err) // the daily collection tries again
-		}
+		_, err := s.collect(ctx, it)
+		s.failed(it.Key, err) // the daily collection tries again
+		it.Collected = true
+	}
+	if onBoard && it.run.Status == model.Done {
+		return s.save(it)
 	}
 	if it.Stage == elsewhere && it.run != nil && (it.run.Status == model.Parked || it.run.PullOpen()) {
 		return nil // without the watch, its record would pass for this machine's

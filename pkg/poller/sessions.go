@@ -34,7 +34,11 @@ func usesSession(run *model.Run) bool { return !run.Runtime.Managed() && run.Wor
 
 // listed reports whether the item's author would show in the list of sessions.
 func (s *pass) listed(it *item) bool {
-	return it.Session != "" || usesSession(it.run) && !s.sessions.OwnCommand()
+	session := !s.cfg.Dispatch.Runtime.Managed() // the best guess if the record is lost
+	if it.run != nil {
+		session = usesSession(it.run)
+	}
+	return it.Session != "" || session && !s.sessions.OwnCommand()
 }
 
 // sessionsOf returns the sessions in the item's worktree, the newest last.
@@ -49,7 +53,7 @@ func (s *pass) sessionsOf(ctx context.Context, it *item) ([]agent.Session, error
 	if err := s.listing.err; err != nil {
 		return nil, fmt.Errorf("cannot list Claude Code's sessions: %w", err)
 	}
-	return agent.In(s.listing.sessions, it.run.Worktree), nil
+	return agent.In(s.listing.sessions, s.home.Worktree(it.Key)), nil
 }
 
 // author picks the run's own session from those in its worktree, and says how it stands.

@@ -88,7 +88,7 @@ func (s *pass) tell(ctx context.Context, it *item, err error) error {
 // launch notes that an attempt begins.
 func (s *pass) launch(ctx context.Context, j job) error {
 	j.Login = s.login(ctx, j.Runtime).Fingerprint
-	j.Launched, j.Pulse, j.Settled = s.clock.Now(), s.freshPulse(), false
+	j.Launched, j.Pulse, j.Settled, j.Collected = s.clock.Now(), s.freshPulse(), false, false
 	if err := s.home.SaveLaunch(s.env); err != nil {
 		return err
 	}

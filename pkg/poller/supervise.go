@@ -123,7 +123,11 @@ func (s *pass) obstructed(ctx context.Context, it *item, pause model.Pause) erro
 	if err != nil {
 		return err
 	}
-	s.oweOnce(it, heldComment(it.run.Phase, hold), "held", string(hold.Kind), s.clock.Now().Local().Format(time.DateOnly))
+	// A run that the fallback carries on is not paused, and says so itself.
+	c := queue.Candidate{Runtime: it.run.Runtime, Judge: again.Judge, Repo: it.run.Repo.Name}
+	if d := (queue.World{Holds: s.holds.list()}).Decide(c, s.limits()); d.Runtime == c.Runtime {
+		s.oweOnce(it, heldComment(it.run.Phase, hold), "held", string(hold.Kind), s.clock.Now().Local().Format(time.DateOnly))
+	}
 	it.Restart = again
 	if pause.Obstacle == model.LoggedOut {
 		return s.stopSessions(ctx, it) // it will never read the new credential

@@ -63,7 +63,7 @@ func (s *pass) need(it *item) (need queue.Need, wants bool, err error) {
 	case it.Stage == elsewhere:
 		return 0, false, fmt.Errorf("it is claimed by %s\nfix: if that machine is gone, run /cycler:delegate --take-over %s", it.Reason, it.Key)
 	}
-	if it.live() {
+	if it.listening() {
 		if mail, err := s.mail(it); err != nil || slices.ContainsFunc(mail, it.run.Wakes) {
 			return queue.Wake, err == nil, err
 		}

@@ -19,7 +19,7 @@ func (s *pass) tend(ctx context.Context, it *item) error {
 	if err := s.noticeReturn(ctx, it); err != nil {
 		return err
 	}
-	if it.stored == nil && it.Order == nil && !it.live() && (it.run == nil || len(it.run.Progress.Owed) == 0) {
+	if it.stored == nil && it.Order == nil && !it.listening() && (it.run == nil || len(it.run.Progress.Owed) == 0) {
 		return nil
 	}
 	// One thing that fails must not keep the others from being seen to.
@@ -56,7 +56,7 @@ func (s *pass) noticeReturn(ctx context.Context, it *item) error {
 
 // listen turns what people did on the issue and the pull request into messages for the run.
 func (s *pass) listen(ctx context.Context, it *item) error {
-	if !it.live() {
+	if !it.listening() {
 		return nil
 	}
 	var repliesErr, pullErr error
@@ -139,7 +139,7 @@ func (s *pass) oversee(ctx context.Context, it *item) error {
 		return err
 	}
 	if it.working() {
-		it.Order, it.Settled = nil, false
+		it.Order, it.Settled, it.Collected = nil, false, false
 		if err := s.supervise(ctx, it); err != nil {
 			return err
 		}

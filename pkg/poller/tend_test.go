@@ -84,6 +84,17 @@ func TestReplyWakesAParkedRunThroughTheQueue(t *testing.T) {
 	w.launched("start "+key, "start "+other, "resume "+key)
 }
 
+func TestReplyWakesARunThatHasOnlyAnswered(t *testing.T) {
+	w := newWorld(t, "")
+	key := w.working("research")
+	w.edit(key, func(run *model.Run) { run.Status, run.Task = model.Done, nil })
+	w.sessions.set(key, agent.Idle)
+	w.poll("0 running")
+	w.linear.Say(key, fakelinear.Member, "And the tax?")
+	w.poll("poll ok", "1 started")
+	w.launched("start "+key, "start "+key)
+}
+
 func TestWhatTheEngineOwesIsDeliveredWithoutASlot(t *testing.T) {
 	w := newWorld(t, "")
 	key := w.working()
@@ -110,8 +121,11 @@ func TestCollectsOnlyWhatHoldsNoWork(t *testing.T) {
 	w.poll("poll ok")
 	for key, stays := range map[string]bool{clean: false, dirty: true, unpushed: true, talking: true} {
 		w.wantFile(w.home.Worktree(key), stays)
-		w.wantFile(w.poller().watchFile(key), key == talking)
 	}
+
+	w.linear.Update(dirty, func(i *fakelinear.Issue) { i.State = fakelinear.Done })
+	w.poll("poll ok")
+	w.wantFile(w.poller().watchFile(dirty), false)
 
 	w.must(os.Remove(w.home.Worktree(dirty) + "/work.txt"))
 	w.clock.pass(day)

@@ -80,6 +80,8 @@ type cycle struct {
 	Outage time.Time `json:"outage,omitzero"`
 	// Settled says that a resting run's sessions are stopped and paid for.
 	Settled bool `json:"settled,omitempty"`
+	// Collected says that what a finished run left has been removed, as far as it may be.
+	Collected bool `json:"collected,omitempty"`
 	// RedBase is the last red base commit that this run has held its repo for.
 	RedBase string `json:"red_base,omitempty"`
 }
@@ -115,6 +117,12 @@ func (it *item) live() bool {
 		return false
 	}
 	return run.Status == model.Working || run.Status == model.Parked || run.Status == model.Done && run.PullOpen()
+}
+
+// listening reports whether a reply could reach the item's run. One that has only given an
+// answer can be asked more, for as long as its issue is on the board.
+func (it *item) listening() bool {
+	return it.live() || it.issue != nil && it.run != nil && it.run.Status == model.Done && it.Stage == dispatched
 }
 
 func (it *item) working() bool {

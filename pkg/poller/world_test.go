@@ -119,6 +119,7 @@ func (w *world) working(labels ...string) string {
 
 func openTask(run *model.Run) {
 	run.Progress.Tasks++
+	run.Progress.Prepared = true
 	run.Task = &model.Task{Kind: model.TaskContract, Seq: run.Progress.Tasks}
 }
 
