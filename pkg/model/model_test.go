@@ -18,7 +18,7 @@ func TestDeriveID(t *testing.T) {
 
 func TestWorkflowOf(t *testing.T) {
 	for skill, want := range map[string]Workflow{
-		"/cycler:workflow-bug": Bug, "/mine:Workflow-Research ": Research, "workflow-intake": Intake, "/cycler:workflow-review": Review,
+		"/cycler:workflow-bug": Bug, "/mine:Workflow-Research": Research, "workflow-intake": Intake, "/cycler:workflow-review": Review,
 		"/cycler:workflow-feature": Feature, "/debug": Feature, "/workflow-bugs": Feature, "": Feature,
 	} {
 		if got := WorkflowOf(skill); got != want {

@@ -11,22 +11,22 @@ import (
 	"cycler/pkg/model"
 )
 
-// deliver pays what the run owes. What cannot go out now stays on record for the next engine,
-// and holds up no work. Its error is only that of saving.
-func (e *engine) deliver(ctx context.Context) error {
-	stuck := false
+// deliver pays what the run owes. What cannot go out holds up no work: it is tried once more
+// when the engine is leaving, and then stays on record for the next.
+func (e *engine) deliver(ctx context.Context, leaving bool) error {
+	e.stuck = e.stuck && !leaving
 	for _, event := range slices.Clone(e.Progress.Owed) {
-		if e.proceed() != nil {
-			return nil
+		if err := e.proceed(); err != nil {
+			return err
 		}
-		// Comments keep their order, and a board that is down is asked once. Notices are local.
-		if stuck && event.Notice == nil {
+		// Comments and moves keep their order. Notices are local.
+		if e.stuck && event.Notice == nil {
 			continue
 		}
 		if err := e.send(ctx, event); err != nil {
 			e.log.Warn("not delivered", "error", e.redact(err.Error()))
 			if ctx.Err() != nil || staysOwed(event, err) {
-				stuck = true
+				e.stuck = true
 				continue
 			}
 		}

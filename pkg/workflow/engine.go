@@ -43,6 +43,7 @@ type engine struct {
 	tracker  tracker
 	forge    forge
 
+	stuck bool       // something owed could not be delivered
 	books sync.Mutex // judges report their spending at once
 }
 
@@ -92,10 +93,13 @@ func (e *engine) loop(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := e.deliver(ctx); err != nil {
+		leaving := e.Status != model.Working || e.Pause != nil || waiting && e.Task != nil
+		if err := e.deliver(ctx, leaving); errors.Is(err, errHalted) {
+			continue
+		} else if err != nil {
 			return err
 		}
-		if e.Status != model.Working || e.Pause != nil || waiting && e.Task != nil {
+		if leaving {
 			e.log.Info("leaving", "status", e.Status, "phase", e.Phase, "reason", e.Reason)
 			return nil
 		}

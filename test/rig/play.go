@@ -37,7 +37,7 @@ func (w *World) print(ctx context.Context, call fakeclaude.Call) fakeclaude.Repl
 	if role, judges := strings.CutPrefix(first, "Role: "); judges {
 		return fakeclaude.Result(w.hear(Hearing{Role: role, Prompt: call.Prompt, Model: call.Flag("--model"), Dir: call.Dir, Env: call.Env}))
 	}
-	steps, _ := w.plan(filepath.Base(call.Dir), call.Prompt)
+	steps := w.plan(filepath.Base(call.Dir), call.Prompt)
 	if err := w.take(ctx, call.Dir, steps); err != nil {
 		return fakeclaude.Reply{Stderr: err.Error(), Exit: 1}
 	}
@@ -61,7 +61,7 @@ func (w *World) session(ctx context.Context, dir string) {
 		if err != nil || !strings.HasPrefix(said.Stdout, "TASK ") {
 			return
 		}
-		steps, _ := w.plan(filepath.Base(dir), said.Stdout)
+		steps := w.plan(filepath.Base(dir), said.Stdout)
 		if len(steps) == 0 || w.take(ctx, dir, steps) != nil {
 			return
 		}
@@ -120,7 +120,7 @@ func (w *World) Script(turn fakemodel.Turn) fakemodel.Reply {
 
 func (w *World) nextStep(task string, taken int) (reply fakemodel.Reply, more bool) {
 	if key := worktreeKey.FindStringSubmatch(task); key != nil {
-		if steps, _ := w.plan(key[1], task); taken < len(steps) {
+		if steps := w.plan(key[1], task); taken < len(steps) {
 			step := steps[taken]
 			if step.Command != "" {
 				return fakemodel.Shell(step.Command), true

@@ -94,11 +94,11 @@ func (w *World) Hearings() []Hearing {
 	return slices.Clone(w.hearing)
 }
 
-// plan asks the author about a run's open task. It is false if there is no author or no task.
-func (w *World) plan(key, text string) ([]Step, bool) {
+// plan asks the author about a run's open task. With no author or no task there is nothing to do.
+func (w *World) plan(key, text string) []Step {
 	run, err := w.Home.Run(key)
 	if err != nil || run.Task == nil {
-		return nil, false
+		return nil
 	}
 	id, task := fmt.Sprint(key, "/", run.Task.Seq), Task{Key: key, Kind: run.Task.Kind, Nth: 1, Text: text}
 
@@ -107,7 +107,7 @@ func (w *World) plan(key, text string) ([]Step, bool) {
 	author := w.author
 	if known || author == nil {
 		w.mu.Unlock()
-		return steps, known
+		return steps
 	}
 	for _, earlier := range w.tasks {
 		if earlier.Key == key && earlier.Kind == task.Kind {
@@ -121,7 +121,7 @@ func (w *World) plan(key, text string) ([]Step, bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.plans[id] = steps
-	return steps, true
+	return steps
 }
 
 // hear asks the judge, and returns its JSON or "" for silence.
