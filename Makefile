@@ -41,8 +41,8 @@ bench: build
 soak:
 	go test -count 1 -timeout 0 ./test/faults -schedules 1000
 
-eval: build $(CLAUDE)
-	@go run ./test/eval
+eval:
+	@go run ./test/eval $(ONLY)
 
 dist:
 	CGO_ENABLED=0 GOFLAGS=-trimpath go run ./tools/dist
