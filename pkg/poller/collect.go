@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	day        = 24 * time.Hour
 	logAge     = 30 * day
 	maxPollLog = 4 << 20
 )
@@ -123,5 +124,3 @@ func (s *pass) pruneLogs() error {
 	}
 	return errors.Join(errs...)
 }
-
-const day = 24 * time.Hour

@@ -3,7 +3,6 @@ package poller
 import (
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
 
 	"cycler/pkg/model"
@@ -12,15 +11,29 @@ import (
 
 // processed is the index of dispatched issues. It only grows, so it is read when first needed.
 type processed struct {
-	ids   map[string]bool // nil until it is read
-	dirty bool
+	ids         []string // sorted
+	read, dirty bool
+}
+
+func (p *processed) has(id string) bool {
+	_, found := slices.BinarySearch(p.ids, id)
+	return found
+}
+
+func (p *processed) set(id string, done bool) {
+	switch i, found := slices.BinarySearch(p.ids, id); {
+	case done && !found:
+		p.ids, p.dirty = slices.Insert(p.ids, i, id), true
+	case found && !done:
+		p.ids, p.dirty = slices.Delete(p.ids, i, i+1), true
+	}
 }
 
 func (p *Poller) processedFile() string { return p.home.Path("processed.json") }
 
 // loadProcessed reads the index, and makes a missing or torn one again from the records.
 func (s *pass) loadProcessed() error {
-	if s.processed.ids != nil {
+	if s.processed.read {
 		return nil
 	}
 	ids, err := state.Read[[]string](s.processedFile())
@@ -35,10 +48,8 @@ func (s *pass) loadProcessed() error {
 	if err != nil {
 		return err
 	}
-	s.processed = processed{ids: make(map[string]bool, len(ids)), dirty: rebuild}
-	for _, id := range ids {
-		s.processed.ids[id] = true
-	}
+	slices.Sort(ids)
+	s.processed = processed{ids: slices.Compact(ids), read: true, dirty: rebuild}
 	return nil
 }
 
@@ -62,19 +73,11 @@ func (s *pass) indexProcessed() error {
 		if err := s.loadProcessed(); err != nil {
 			return err
 		}
-		done := it.Stage == dispatched && (it.Restart == nil || it.Restart.Why != string(model.LoggedOut))
-		if s.processed.ids[it.IssueID] == done {
-			continue
-		}
-		if s.processed.dirty = true; done {
-			s.processed.ids[it.IssueID] = true
-		} else {
-			delete(s.processed.ids, it.IssueID)
-		}
+		s.processed.set(it.IssueID, it.Stage == dispatched && (it.Restart == nil || it.Restart.Why != string(model.LoggedOut)))
 	}
 	if !s.processed.dirty {
 		return nil
 	}
 	s.processed.dirty = false
-	return state.Write(s.processedFile(), append([]string{}, slices.Sorted(maps.Keys(s.processed.ids))...))
+	return state.Write(s.processedFile(), append([]string{}, s.processed.ids...))
 }

@@ -51,6 +51,9 @@ func (s *pass) startQueue(ctx context.Context) {
 	}
 	for _, r := range refusals {
 		s.queue = append(s.queue, s.refused(r.item, r.err))
+		if r.tell && r.Sweep != nil {
+			r.Order, r.Stage = nil, gaveUp // it has no issue on which anyone could mend this
+		}
 		if r.tell {
 			s.failed(r.Key, errors.Join(r.err, s.tell(ctx, r.item, r.err)))
 		}

@@ -2,7 +2,6 @@ package poller
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -165,7 +164,6 @@ func (s *pass) waitOut(it *item, pause model.Pause, again *restart) error {
 	if !pause.Until.After(now) {
 		again.Why, it.Restart = string(model.Outage), again
 	}
-	cause := errors.New(pause.Detail)
 	if pause.Obstacle == model.LoggedOut || now.Sub(it.Outage) >= outageNotice {
 		if id := model.DeriveID("outage", stamp(it.Outage)); it.Told != id {
 			if err := s.needsYou(it, id, pause.Detail); err != nil {
@@ -174,5 +172,5 @@ func (s *pass) waitOut(it *item, pause model.Pause, again *restart) error {
 			it.Told = id
 		}
 	}
-	return fmt.Errorf("paused at %s: %w", it.run.Phase, cause)
+	return fmt.Errorf("paused at %s: %s", it.run.Phase, pause.Detail)
 }

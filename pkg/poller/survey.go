@@ -79,7 +79,7 @@ func (s *pass) need(it *item) (need queue.Need, wants bool, err error) {
 	if err := s.loadProcessed(); err != nil {
 		return 0, false, err
 	}
-	if it.Stage == dispatched || s.processed.ids[it.IssueID] {
+	if it.Stage == dispatched || s.processed.has(it.IssueID) {
 		return 0, false, fmt.Errorf("it has been processed, and has no record\nfix: run /cycler:delegate %s to start it again", it.Key)
 	}
 	return queue.Begin, true, nil
