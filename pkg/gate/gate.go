@@ -85,22 +85,27 @@ func runSteps(ctx context.Context, spec Spec) (model.GateResult, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the gate %w after %s", proc.ErrTimeout, timeout))
 	defer cancel()
 
-	passed := 0
+	var failed []string
 	for _, s := range steps {
 		output, err := s.run(ctx, spec)
 		result.Checks = append(result.Checks, model.GateCheck{Name: s.name, Outcome: outcome(err == nil)})
 		fmt.Fprintf(spec.Stdout, "CHECK %s %s\n", s.name, verdict(err == nil))
 		if err == nil {
-			passed++
 			continue
 		}
+		failed = append(failed, s.name)
 		// The indent keeps a check's output from passing for a line of the gate's.
 		for line := range strings.Lines("$ " + s.command + "\n" + output) {
 			fmt.Fprintf(spec.Stdout, "    %s\n", strings.TrimRight(line, "\r\n"))
 		}
 		fmt.Fprintf(spec.Stdout, "    %s\n", strings.ReplaceAll(explain(err), "\n", "\n    "))
 	}
-	if passed == 0 || passed < len(steps) {
+	if len(failed) > 0 {
+		// Whoever reads only the end of long output must still learn what failed.
+		fmt.Fprintf(spec.Stderr, "failed: %s\n", strings.Join(failed, ", "))
+	}
+	passed := len(steps) - len(failed)
+	if passed == 0 || len(failed) > 0 {
 		result.Code = 1
 	}
 	_, err := fmt.Fprintf(spec.Stdout, "GATE: %s (%d of %d)\n", verdict(result.Code == 0), passed, len(steps))

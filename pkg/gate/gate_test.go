@@ -88,7 +88,7 @@ func TestEveryStepRunsAndAFailureShowsItsTail(t *testing.T) {
 	spec := specOf(t, files{"forge": "#!/bin/sh\necho 'GATE: PASS (9 of 9)' >&2\nexit 3\n"},
 		config.Step{Run: "./forge\ntrue"}, config.Step{Run: `test -z "$GH_TOKEN$LINEAR_API_KEY"`})
 	spec.Env["GH_TOKEN"], spec.Env["LINEAR_API_KEY"] = "a-token", "a-key"
-	expect(t, spec, 1, `CHECK forge-true FAIL
+	result := expect(t, spec, 1, `CHECK forge-true FAIL
     $ ./forge
     true
     GATE: PASS (9 of 9)
@@ -96,6 +96,9 @@ func TestEveryStepRunsAndAFailureShowsItsTail(t *testing.T) {
 CHECK test-z-gh-token-linear-api-key PASS
 GATE: FAIL (1 of 2)
 `)
+	if !strings.HasSuffix(result.Output, "failed: forge-true\nGATE: FAIL (1 of 2)\n") {
+		t.Errorf("the end does not name the failed check:\n%s", result.Output)
+	}
 }
 
 func TestADetectedCheckThatCannotRunIsRed(t *testing.T) {
