@@ -87,7 +87,17 @@ func (c *CLI) TrueReadOnly() bool { return c.dialect.readOnly }
 func (c *CLI) CheapModel() string { return c.dialect.cheap }
 
 // SignIn is the step by which a person signs this runtime in, for a message's fix.
-func (c *CLI) SignIn() string { return c.dialect.signIn }
+func (c *CLI) SignIn() string {
+	key := c.key()
+	if key == "" || strings.Contains(c.dialect.signIn, key) {
+		return c.dialect.signIn
+	}
+	renew := fmt.Sprintf("replace %s under runtimes.%s.env", key, c.runtime)
+	if c.runtime == model.Claude && key == "ANTHROPIC_API_KEY" {
+		renew += " (a session takes only a key that you have approved once in `claude`)"
+	}
+	return renew + ", or remove it and " + c.dialect.signIn
+}
 
 var versionNumber = regexp.MustCompile(`\d+(\.\d+)+(-[\w.]+)?`)
 

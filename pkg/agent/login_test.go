@@ -107,6 +107,18 @@ func TestThePayerIsNamed(t *testing.T) {
 	payer("BEDROCK in Claude Code's settings.json")
 }
 
+func TestTheFixNamesAKeyThatOutranksTheLogin(t *testing.T) {
+	t.Parallel()
+	s := newStub(t, "")
+	if got := s.cli(model.Claude).SignIn(); strings.Contains(got, "replace") || !strings.Contains(got, "/login") {
+		t.Errorf("got %q", got)
+	}
+	s.setEnv(model.Claude, proc.Env{"CLAUDE_CODE_OAUTH_TOKEN": "t"})
+	if got := s.cli(model.Claude).SignIn(); !strings.HasPrefix(got, "replace CLAUDE_CODE_OAUTH_TOKEN under runtimes.claude.env") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheKeychainIsAskedForTheItemOfTheConfigFolder(t *testing.T) {
 	t.Parallel()
 	s := newStub(t, "echo item")

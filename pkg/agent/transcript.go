@@ -52,6 +52,10 @@ type entry struct {
 	Summary    bool                  `json:"isCompactSummary"`
 	Origin     struct{ Kind string } `json:"origin"`
 	Entrypoint string                `json:"entrypoint"`
+	Attachment struct {
+		Type   string
+		Origin struct{ Kind string }
+	} `json:"attachment"`
 
 	// Only Claude Code itself can set these, whatever a model or a tool writes.
 	Failed   bool         `json:"isApiErrorMessage"`
@@ -62,6 +66,10 @@ type entry struct {
 }
 
 func (e entry) prompt() bool {
+	// What a person types while the model works is attached to the next tool result.
+	if e.Attachment.Type == "queued_command" {
+		return e.Attachment.Origin.Kind == "human"
+	}
 	injected := e.Sidechain || e.Meta || e.Summary || cmp.Or(e.Origin.Kind, "human") != "human"
 	return e.Type == "user" && !injected && e.Message.text() != ""
 }
@@ -83,7 +91,7 @@ func (s *Sessions) Signs(session Session, since time.Time) (Signs, error) {
 	var prompts int
 	since = since.Truncate(time.Millisecond)
 	err := s.transcripts(session.Dir, func(id string, e entry) {
-		if !strings.HasPrefix(id, session.ID) || e.At.Before(since) || (e.Type != "user" && e.Type != "assistant") {
+		if !strings.HasPrefix(id, session.ID) || e.At.Before(since) || (e.Type != "user" && e.Type != "assistant" && !e.prompt()) {
 			return
 		}
 		if e.At.After(signs.LastActivity) {

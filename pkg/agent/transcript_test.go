@@ -37,14 +37,15 @@ func TestSigns(t *testing.T) {
 		obstacle model.Obstacle
 		person   bool
 	}{
-		"logged out":                    {[]string{typed, loggedOut}, 0, model.LoggedOut, false},
-		"at a limit":                    {[]string{typed, replied, limited}, 0, model.UsageLimit, false},
-		"words of a model or a tool":    {[]string{typed, toolSaid, replied}, 0, "", false},
-		"an earlier attempt's obstacle": {[]string{typed, loggedOut, toolSaid}, 2, "", false},
-		"an obstacle that has passed":   {[]string{typed, limited, replied}, 0, "", false},
-		"a subagent's obstacle":         {[]string{typed, `"isSidechain":true,` + limited}, 0, "", false},
-		"cycler's resume":               {[]string{typed, replied, typed, replied}, 2, "", false},
-		"a person":                      {[]string{typed, replied, typed}, 0, "", true},
+		"logged out":                        {[]string{typed, loggedOut}, 0, model.LoggedOut, false},
+		"at a limit":                        {[]string{typed, replied, limited}, 0, model.UsageLimit, false},
+		"words of a model or a tool":        {[]string{typed, toolSaid, replied}, 0, "", false},
+		"an earlier attempt's obstacle":     {[]string{typed, loggedOut, toolSaid}, 2, "", false},
+		"an obstacle that has passed":       {[]string{typed, limited, replied}, 0, "", false},
+		"a subagent's obstacle":             {[]string{typed, `"isSidechain":true,` + limited}, 0, "", false},
+		"cycler's resume":                   {[]string{typed, replied, typed, replied}, 2, "", false},
+		"a person":                          {[]string{typed, replied, typed}, 0, "", true},
+		"a person, in the middle of a turn": {[]string{typed, `"type":"attachment","attachment":{"type":"queued_command","origin":{"kind":"human"}}`}, 0, "", true},
 		"what Claude Code injects": {
 			[]string{typed, `"isMeta":true,` + typed, `"isCompactSummary":true,` + typed, strings.Replace(typed, "human", "task-notification", 1)}, 0, "", false,
 		},

@@ -108,12 +108,12 @@ func (b bench) author() {
 		b.Errorf("the worktree has litter:\n%s", got)
 	}
 
-	second, err := b.call(agent.Request{Resume: first.Conversation})
-	if err != nil || !b.lastTurn().Resumed {
-		b.Fatalf("the conversation was not resumed: %v", err)
+	second, err := b.call(agent.Request{Resume: first.Conversation}, fm.Write("src/later.txt", "later"))
+	if err != nil || !b.lastTurn().Resumed || b.repo.Read("src/later.txt") != "later" {
+		b.Fatalf("the conversation was not resumed, or could no longer write: %v", err)
 	}
-	if first.Usage.Tokens != 3*perReply || second.Usage.Tokens != perReply || second.Usage.USD <= 0 || math.Abs(first.Usage.USD-3*second.Usage.USD) > 1e-9 {
-		b.Errorf("three replies cost %+v, and one more %+v", first.Usage, second.Usage)
+	if first.Usage.Tokens != 3*perReply || second.Usage.Tokens != 2*perReply || second.Usage.USD <= 0 || math.Abs(2*first.Usage.USD-3*second.Usage.USD) > 1e-9 {
+		b.Errorf("three replies cost %+v, and two more %+v", first.Usage, second.Usage)
 	}
 	if reportsPrice := b.runtime == model.ClaudeHeadless; second.Usage.Estimate == reportsPrice {
 		b.Errorf("Estimate is %v", second.Usage.Estimate)
