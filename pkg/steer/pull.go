@@ -108,7 +108,7 @@ func (w *watch) conflict() error {
 	return w.once(model.Message{ID: id, Kind: model.MsgConflict, At: w.now, Commit: w.pull.HeadCommit})
 }
 
-// id names a cause on this pull request. The author reads it, and answers feedback by it.
+// id names a cause on this pull request.
 func (w *watch) id(cause ...string) string {
 	return fmt.Sprintf("pr%d-%s", w.run.Pull.Number, strings.Join(cause, "-"))
 }

@@ -1,6 +1,7 @@
 package fakelinear
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -26,9 +27,7 @@ func (in input) has(name string) bool {
 func (s *Server) mutation(field string, args fields) any {
 	in := input(args)
 	if inner, ok := args["input"].(fields); ok {
-		for name, value := range inner {
-			in[name] = value
-		}
+		maps.Copy(in, inner)
 	}
 	switch field {
 	case "commentCreate":
