@@ -107,11 +107,20 @@ func TestRepoLineClonesOnFirstUseAsItWasWritten(t *testing.T) {
 			s.Linear.AddProject("API", "**Repo:** "+url+"\n\n**Branch:** release")
 			s.Linear.Update(s.key, func(i *fakelinear.Issue) { i.Project = "API" })
 
+			// Only the user can tell Claude Code to trust the new clone.
+			clone := s.Home.Path("repos", "acme", "api")
+			s.Poll()
+			s.Poll()
+			s.saidOnce("trust")
+			if err := s.Agents.Trust(clone); err != nil {
+				t.Fatal(err)
+			}
+
 			run := s.until(model.Done)
 			if pulls := api.Pulls(); len(pulls) != 1 || pulls[0].Base != "release" {
 				t.Errorf("the pull requests are %+v", pulls)
 			}
-			if got := s.Git(run.Repo.Path, "config", "remote.origin.url"); got != url || !strings.HasPrefix(run.Repo.Path, s.Home.Path("repos")) {
+			if got := s.Git(run.Repo.Path, "config", "remote.origin.url"); got != url || run.Repo.Path != clone {
 				t.Errorf("cloned %s into %s", got, run.Repo.Path)
 			}
 		})

@@ -189,7 +189,7 @@ func TestOnlyAPersonReopensTheContractAndTheReceiptShowsIt(t *testing.T) {
 	s.until(model.Done)
 	s.asked("contract implement fix fix fix contract implement")
 	shows(t, s.Repo.Diff(1), "Totals count every price.")
-	shows(t, s.Pull().Body, "+- README.md")
+	shows(t, s.Pull().Body, "+ Allowed paths: README.md")
 }
 
 func TestIssueMovedBackToReadyStartsANewCycleOnTheSamePullRequest(t *testing.T) {
