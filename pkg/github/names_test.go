@@ -32,7 +32,7 @@ func TestSlug(t *testing.T) {
 func TestParsePull(t *testing.T) {
 	for typed, want := range map[string]string{
 		"12":                                   " 12",
-		" #12\r\n":                             " 12",
+		"#12\r\n\t":                            " 12",
 		"acme/shop#12":                         "acme/shop 12",
 		"https://github.com/acme/shop/pull/12": "acme/shop 12",
 		"<https://github.com/acme/shop/pull/12/>":              "acme/shop 12",

@@ -34,11 +34,11 @@ func compose(v model.Verdict, shown patch.Patch) model.NewReview {
 
 	parts := []string{fmt.Sprintf("**cycler's review of %.7s:** %s. Lenses: %s.", v.Commit, Tally(v.Findings), lensList(v.Lenses))}
 	if len(standing) > 0 {
-		list := "Still there, in their own threads:\n"
+		list := []string{"Still there, in their own threads:\n"}
 		for _, f := range standing {
-			list += "\n- " + heading(f) + ", at " + text.Code(Place(f))
+			list = append(list, "- "+heading(f)+", at "+text.Code(Place(f)))
 		}
-		parts = append(parts, list)
+		parts = append(parts, strings.Join(list, "\n"))
 	}
 	for _, f := range unplaced {
 		entry := heading(f)
