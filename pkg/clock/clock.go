@@ -15,15 +15,19 @@ type Clock interface {
 	Awake() time.Duration
 }
 
-// System returns the machine's clock.
+// System returns the machine's clock. Under the build tag "faults" a test can put it ahead.
 func System() Clock { return system{} }
 
 type system struct{}
 
-func (system) Now() time.Time { return time.Now() }
+func (system) Now() time.Time {
+	wall, _ := shift()
+	return time.Now().Add(wall)
+}
 
 func (system) Awake() time.Duration {
 	var ts unix.Timespec
 	_ = unix.ClockGettime(awakeClock, &ts) // fails only for a clock that does not exist
-	return time.Duration(ts.Nano())
+	_, awake := shift()
+	return time.Duration(ts.Nano()) + awake
 }

@@ -1,8 +1,11 @@
 //go:build !faults
 
-// Package fault marks the places at which a test may kill a process. Without the build tag
-// "faults" a mark is an empty function, so no shipped executable holds one.
+// Package fault marks the places at which a test may kill a process or fill its disk. Without
+// the build tag "faults" a mark is an empty function, so no shipped executable holds one.
 package fault
 
 // Point marks the moment before or after an outward effect or a state write.
 func Point(string) {}
+
+// DiskFull reports whether a test has filled the disk.
+func DiskFull() bool { return false }

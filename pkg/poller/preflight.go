@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"cycler/pkg/agent"
 	"cycler/pkg/model"
 	"cycler/pkg/queue"
@@ -176,7 +174,4 @@ func (s *pass) onlyHeadless() bool {
 		!slices.ContainsFunc(s.items, func(it *item) bool { return it.live() && it.run.Runtime == model.Claude })
 }
 
-func (p *Poller) diskFull() bool {
-	var disk unix.Statfs_t
-	return unix.Statfs(string(p.home), &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < minFreeSpace
-}
+func (p *Poller) diskFull() bool { return p.home.LacksRoom(minFreeSpace) }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 
@@ -68,6 +69,9 @@ func WriteFile(path string, data []byte) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
+	if fault.DiskFull() {
+		return &fs.PathError{Op: "write", Path: path, Err: syscall.ENOSPC}
+	}
 	fault.Point("before write")
 	defer fault.Point("after write")
 	return renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(dir), renameio.WithStaticPermissions(0o600))
@@ -78,6 +82,8 @@ func SetAside(path string) error { return os.Rename(path, path+".torn") }
 
 // Remove deletes a file that may already be gone.
 func Remove(path string) error {
+	fault.Point("before remove")
+	defer fault.Point("after remove")
 	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

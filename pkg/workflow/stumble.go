@@ -46,10 +46,7 @@ func pauseFor(err error) (model.Pause, bool) {
 }
 
 // diskFull is asked because git and gates tell of a full disk only in words.
-func (e *engine) diskFull() bool {
-	var fs syscall.Statfs_t
-	return syscall.Statfs(string(e.home), &fs) == nil && fs.Blocks > 0 && fs.Bavail*uint64(fs.Bsize) < leastDisk
-}
+func (e *engine) diskFull() bool { return e.home.LacksRoom(leastDisk) }
 
 // redact is applied to all text on its way to a log, a prompt or a person.
 func (e *engine) redact(s string) string { return secret.Redact(s, e.cfg.Secrets()...) }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // URLName is the variable that leads the program to its Server.
@@ -56,11 +57,12 @@ type Server struct {
 	mu       sync.Mutex
 	calls    []Call
 	sessions []*session
+	now      func() time.Time
 }
 
 // Start serves a model until Close.
 func Start(model Model) *Server {
-	s := &Server{model: model}
+	s := &Server{model: model, now: time.Now}
 	s.http = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var call Call
 		if err := json.NewDecoder(r.Body).Decode(&call); err != nil {

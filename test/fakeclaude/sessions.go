@@ -33,7 +33,7 @@ func (s *Server) background(call Call) Reply {
 		id := fmt.Sprintf("%08x", 0xa0000000+len(s.calls))
 		i, s.sessions = len(s.sessions), append(s.sessions, &session{
 			ID: id, SessionID: id + "-0000-4000-8000-000000000000", Name: call.Flag("--name"),
-			Dir: call.Dir, Kind: "background", StartedAt: time.Now().UnixMilli(),
+			Dir: call.Dir, Kind: "background", StartedAt: s.now().UnixMilli(),
 		})
 	}
 	one := s.sessions[i]
@@ -90,4 +90,18 @@ func (s *Server) Busy() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.ContainsFunc(s.sessions, func(one *session) bool { return one.Status == "busy" })
+}
+
+// BusyIn reports whether a session in a folder is in a turn.
+func (s *Server) BusyIn(dir string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.sessions, func(one *session) bool { return one.Dir == dir && one.Status == "busy" })
+}
+
+// SetClock sets where sessions get their time.
+func (s *Server) SetClock(now func() time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.now = now
 }

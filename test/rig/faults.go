@@ -1,0 +1,66 @@
+package rig
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// Point is a fault point at which an Armed executable has stopped to learn its fate.
+type Point struct {
+	// Program is the executable's name.
+	Program string
+	// Moment is "before" or "after" and then "write", "remove", "request", "child" or "detach".
+	// It is "disk" where the program asks whether that is full.
+	Moment string
+	// Callers lists the calls that led there, the innermost first, each as function:line.
+	Callers string
+}
+
+// Fate is what befalls a program at a Point.
+type Fate string
+
+// The fates.
+const (
+	Spared   Fate = ""
+	Killed   Fate = "kill"
+	DiskFull Fate = "full"
+)
+
+// AtPoints has fate decide at each fault point, one at a time. Call it before the first poll.
+func (w *World) AtPoints(fate func(Point) Fate) {
+	w.t.Helper()
+	socket := filepath.Join(w.Dir, "faults")
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "unix", socket)
+	w.must(err)
+	w.Env["CYCLER_FAULTS"] = socket
+
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			// Any of this fails only if the program was killed at another point meanwhile.
+			line, _ := bufio.NewReader(conn).ReadString('\n')
+			if parts := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(parts) == 3 {
+				_, _ = io.WriteString(conn, string(fate(Point{parts[0], parts[1], parts[2]})))
+			}
+			_ = conn.Close()
+		}
+	})
+	w.t.Cleanup(func() {
+		_ = listener.Close()
+		serving.Wait()
+	})
+}
+
+// Quiet reports whether neither an engine nor a session is at work on a run.
+func (w *World) Quiet(key string) bool {
+	return !w.Claude.BusyIn(w.Home.Worktree(key)) && !w.Home.Busy(context.Background(), key)
+}
