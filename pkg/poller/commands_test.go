@@ -164,7 +164,8 @@ func TestSweepWaitsForTheIssuesAndTouchesNone(t *testing.T) {
 	w.poll("poll ok", "1 started")
 	w.poll("poll ok", "0 started, 1 running")
 	w.launched("start "+key, "start "+sweep)
-	if run := w.run(sweep); run.Issue != nil || run.Title() != "Tidy up" {
+	run, err := w.poller().Stop(t.Context(), sweep)
+	if w.must(err); run.Issue != nil || run.Title() != "Tidy up" || run.Status != model.Parked {
 		t.Errorf("got %+v", run)
 	}
 }

@@ -116,7 +116,7 @@ func (s *pass) baseMoved(ctx context.Context, h model.Hold) bool {
 // reach tries a repo through git and through GitHub. One that is not cloned yet has no git to try.
 func (s *pass) reach(ctx context.Context, repo config.Repo) error {
 	if _, err := os.Stat(s.checkout(repo)); err != nil && repo.Path == "" {
-		return nil //nolint:nilerr // its first use will tell
+		return nil
 	}
 	resolved, err := s.resolve(ctx, repo)
 	if err == nil {
