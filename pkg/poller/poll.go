@@ -8,6 +8,7 @@ import (
 
 	"cycler/pkg/agent"
 	"cycler/pkg/model"
+	"cycler/pkg/report"
 	"cycler/pkg/state"
 )
 
@@ -64,6 +65,9 @@ func (p *Poller) poll(ctx context.Context, order func(*pass)) model.PollStatus {
 	})
 	if err != nil {
 		status.At, status.Healthy, status.Line = p.clock.Now(), false, "poll degraded: "+p.oneLine(err.Error())
+	}
+	if err := report.Update(ctx, p.home, p.cfg, p.clock.Now()); err != nil {
+		p.log.Warn("cannot write the dashboard", "because", err)
 	}
 	// After the turn, and never a fault: a dead webhook must hold nothing up.
 	if err := p.flush(ctx); err != nil {

@@ -15,6 +15,7 @@ import (
 	"cycler/pkg/git"
 	"cycler/pkg/model"
 	"cycler/pkg/proc"
+	"cycler/pkg/report"
 	"cycler/pkg/state"
 )
 
@@ -22,6 +23,8 @@ const (
 	// holdPatience outlasts an engine that is just leaving, and so may have missed a message.
 	holdPatience = 5 * time.Second
 	haltCheck    = 250 * time.Millisecond
+	// drawPatience is within holdPatience, since the dashboard is drawn under the run's lock.
+	drawPatience = 2 * time.Second
 )
 
 var (
@@ -68,9 +71,19 @@ func Run(ctx context.Context, env proc.Env, clk clock.Clock, log *slog.Logger, k
 	if err != nil {
 		return err
 	}
+	defer e.draw(ctx)
 	ctx = holder.Track(ctx)
 	defer agent.KeepAwake(ctx, e.env)()
 	return e.loop(ctx)
+}
+
+// draw shows where the run stands without waiting for a poll, which will do so if this fails.
+func (e *engine) draw(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, drawPatience)
+	defer cancel()
+	if err := report.Update(ctx, e.home, e.cfg, e.now()); err != nil {
+		e.log.Warn("cannot write the dashboard", "because", err)
+	}
 }
 
 func (e *engine) loop(ctx context.Context) error {
