@@ -135,6 +135,9 @@ func (w *world) night() *world {
 		}
 		runs = append(runs, shipped(237-i, titles[i%len(titles)], pull, time.Duration(10+i*7+i*i%23)*time.Hour))
 	}
+	for i, run := range runs[7:] { // a merge comes a while after its run
+		run.UpdatedAt = run.UpdatedAt.Add(time.Duration(min(i, i*5%31)) * time.Hour)
+	}
 	w.put(runs...)
 	var spent []model.Spend
 	for _, run := range runs {

@@ -20,6 +20,8 @@ const latestRuns = 100
 // that it is written. The records are the truth: a lost index is made again from them.
 type index struct {
 	Version int `json:"version"`
+	// Revision is that of the records when they were last listed.
+	Revision int64 `json:"revision"`
 	// Read holds the time of writing of every record, as it was when it was last read.
 	Read map[string]int64 `json:"read"`
 	// Runs holds the latest runs and the older ones that still matter, newest first.
@@ -34,10 +36,10 @@ type pullDates struct {
 	Open   bool      `json:"open,omitempty"`
 }
 
-func refreshIndex(ctx context.Context, home state.Home, today time.Time) (index, error) {
+func refreshIndex(ctx context.Context, home state.Home, revision int64, today time.Time) (index, error) {
 	path := home.Path("dashboard.json")
 	x, err := state.ReadOrZero[index](path)
-	if err != nil {
+	if err != nil || x.Revision == revision {
 		return x, err
 	}
 	written, err := home.Written()
@@ -69,7 +71,7 @@ func refreshIndex(ctx context.Context, home state.Home, today time.Time) (index,
 		x.Read[key] = at.UnixNano()
 	}
 	x.take(changed, chartDay(today, 0))
-	x.Version = state.Version
+	x.Version, x.Revision = state.Version, revision
 	return x, state.Write(path, x)
 }
 

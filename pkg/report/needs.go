@@ -17,8 +17,9 @@ type need struct {
 	Since           time.Time
 	// Action labels the link to URL.
 	Action, URL string
-	Command     string
-	Fix         string
+	// Hint leads up to Command.
+	Hint, Command string
+	Fix           string
 }
 
 // needs lists what waits for a person: first what holds all work up, last what is only to merge.
@@ -32,7 +33,7 @@ func needs(status model.PollStatus, runs []entry) []need {
 	if !status.At.IsZero() && !status.Healthy && !slices.ContainsFunc(status.Holds, func(h model.Hold) bool { return h.Kind.Fault() }) {
 		list = append(list, need{
 			badge: badge{"Fault", "bad"}, Title: "The last poll met a problem",
-			Why: strings.TrimPrefix(status.Line, "poll degraded: "), Command: "/cycler:doctor",
+			Why: strings.TrimPrefix(status.Line, "poll degraded: "), Hint: "Find the cause with", Command: "/cycler:doctor",
 		})
 	}
 
@@ -87,7 +88,7 @@ func parkedNeed(e entry) need {
 		n.URL = cmp.Or(n.URL, e.Pull.URL) // a sweep has no issue
 	}
 	if !e.Question || n.URL == "" {
-		n.Command = "/cycler:stop " + e.Key
+		n.Hint, n.Command = "To take it over:", "/cycler:stop "+e.Key
 	}
 	return n
 }

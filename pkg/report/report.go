@@ -24,8 +24,8 @@ const lockPatience = 5 * time.Second
 // Path is where the page lies.
 func Path(home state.Home) string { return home.Path("dashboard.html") }
 
-// Update brings the page up to date. If nothing has changed but the time of the last poll, it
-// reads no record, lists no folder and draws nothing.
+// Update brings the page up to date. It looks at the records only if one has been written,
+// and draws nothing if all that has changed is the time of the last poll.
 func Update(ctx context.Context, home state.Home, cfg *config.Config, now time.Time) error {
 	unlock, err := home.Lock(ctx, "dashboard", lockPatience)
 	if err != nil {
@@ -37,9 +37,9 @@ func Update(ctx context.Context, home state.Home, cfg *config.Config, now time.T
 	if err != nil {
 		return err
 	}
-	f := facts{Status: status, Budget: cfg.Budget, SweepsOn: cfg.Sweeps.Enabled, Today: midnight(now)}
-	// The mark is taken before the records are read, so that a write meanwhile outdates it.
-	mark, err := f.mark(home)
+	// The revision is taken before the records are read, so that a write meanwhile outdates it.
+	f := facts{Status: status, Revision: home.Revision(), Budget: cfg.Budget, SweepsOn: cfg.Sweeps.Enabled, Today: midnight(now)}
+	mark, err := f.mark()
 	if err != nil {
 		return err
 	}
@@ -47,13 +47,12 @@ func Update(ctx context.Context, home state.Home, cfg *config.Config, now time.T
 		return restamp(Path(home), page, status.At)
 	}
 
-	if f.index, err = refreshIndex(ctx, home, f.Today); err != nil {
+	if f.index, err = refreshIndex(ctx, home, f.Revision.Runs, f.Today); err != nil {
 		return err
 	}
 	for day := range chartDays {
 		// A torn page of the books is the poller's to mend, and is no reason to show nothing.
-		spent, _ := home.SpentOn(chartDay(f.Today, day))
-		f.spent[day] = spent
+		f.spent[day], _ = home.SpentOn(chartDay(f.Today, day))
 	}
 	page, err := render(f.view(), mark, cfg.Secrets())
 	if err != nil {
@@ -65,6 +64,7 @@ func Update(ctx context.Context, home state.Home, cfg *config.Config, now time.T
 // facts is all that the page is drawn from. The exported fields cost nothing to learn.
 type facts struct {
 	Status   model.PollStatus
+	Revision state.Revision
 	Budget   config.Budget
 	SweepsOn bool
 	Today    time.Time
@@ -74,16 +74,13 @@ type facts struct {
 }
 
 // mark changes whenever the page would, but for the time of the last poll.
-func (f facts) mark(home state.Home) (string, error) {
-	polled := !f.Status.At.IsZero()
-	f.Status.At = time.Time{}
+func (f facts) mark() (string, error) {
+	if !f.Status.At.IsZero() {
+		f.Status.At = f.Today
+	}
 	hash := sha256.New()
 	hash.Write([]byte(layout + style + script))
-	err := json.NewEncoder(hash).Encode(struct {
-		facts
-		Polled   bool
-		Revision [2]int64
-	}{f, polled, home.Revision()})
+	err := json.NewEncoder(hash).Encode(f)
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 

@@ -7,16 +7,27 @@ import (
 	"time"
 )
 
-// Revision changes whenever a run's record or the books do. It lists no folder: a file is
-// written by rename, which marks the folder that it is in.
-func (h Home) Revision() [2]int64 {
-	var revision [2]int64
-	for i, dir := range []string{"runs", "spend"} {
-		if info, err := os.Stat(h.Path(dir)); err == nil {
-			revision[i] = info.ModTime().UnixNano()
-		}
+// fileTick is the grain of a file's time: two writes within it may bear the same one.
+const fileTick = 10 * time.Millisecond
+
+// Revision changes whenever a run's record, or a page of the books, is written.
+type Revision struct{ Runs, Spend int64 }
+
+// Revision lists no folder: a file is written by rename, which marks the folder that it is in.
+// Whatever is read after it returns is at least as new as it says.
+func (h Home) Revision() Revision {
+	return Revision{Runs: lastChange(h.Path("runs")), Spend: lastChange(h.Path("spend"))}
+}
+
+func lastChange(dir string) int64 {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return 0
 	}
-	return revision
+	if age := time.Since(info.ModTime()); age.Abs() < fileTick {
+		time.Sleep(fileTick - age) // so that the next write bears a later time
+	}
+	return info.ModTime().UnixNano()
 }
 
 // Written tells when each run's record was last written. Like Keys, it is not for an idle poll.
