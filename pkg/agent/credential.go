@@ -43,6 +43,18 @@ func readClaudeState(env proc.Env) (claudeState, bool) {
 	return decode[claudeState](data)
 }
 
+// userSettings is the part of the user's own settings.json that can name a credential.
+type userSettings struct {
+	Env          proc.Env
+	APIKeyHelper string
+}
+
+func readUserSettings(env proc.Env) userSettings {
+	data, _ := os.ReadFile(filepath.Join(claudeDir(env), "settings.json")) // many users have none
+	own, _ := decode[userSettings](data)
+	return own
+}
+
 func claudeLogin(ctx context.Context, c *CLI, now time.Time) Login {
 	if payer, credential := claudeKey(c); payer != "" {
 		return Login{State: Usable, Payer: payer, Fingerprint: fingerprint(payer, credential)}
@@ -69,11 +81,7 @@ func claudeLogin(ctx context.Context, c *CLI, now time.Time) Login {
 
 // claudeKey finds what outranks the stored login, if anything does.
 func claudeKey(c *CLI) (payer, credential string) {
-	data, _ := os.ReadFile(filepath.Join(claudeDir(c.env), "settings.json")) // many users have none
-	own, _ := decode[struct {
-		Env          proc.Env
-		APIKeyHelper string
-	}](data)
+	own := readUserSettings(c.env)
 	for _, name := range []string{
 		"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
 		"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN",

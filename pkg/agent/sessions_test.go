@@ -41,6 +41,9 @@ func TestTheDefaultDispatchStartsABackgroundSessionThatKnowsWhereCyclerIs(t *tes
 	if got.Env["CYCLER_HOME"] != s.path("state") || got.Env["CYCLER_BIN"] != "/opt/cycler" {
 		t.Errorf("the session's environment is %v", got.Env)
 	}
+	if _, blanked := got.Env["ANTHROPIC_API_KEY"]; blanked {
+		t.Error("the key that the user chose is taken from the session")
+	}
 	for _, file := range []string{s.path("state/token.json"), s.cfg.Path} {
 		if !slices.Contains(got.Permissions.Deny, "Read(/"+file+")") {
 			t.Errorf("%s is not in %q", file, got.Permissions.Deny)

@@ -33,9 +33,10 @@ func (req messagesRequest) turn(body []byte) Turn {
 			continue
 		}
 		for _, b := range m.Content {
-			if b.Type == "tool_result" {
+			switch b.Type {
+			case "tool_result":
 				h.Results = append(h.Results, b.Content.text())
-			} else if b.Type == "text" {
+			case "text":
 				h.user(b.Text)
 			}
 		}
@@ -49,9 +50,9 @@ func (s *Server) messages(w http.ResponseWriter, r *http.Request, body []byte) e
 		return err
 	}
 	// A background session also asks for a title and a guess at its state, with no tools.
-	reply, ok := Say("ok"), true
-	turn := req.turn(body)
+	reply, turn := Say("ok"), req.turn(body)
 	if len(req.Tools) > 0 {
+		var ok bool
 		if reply, ok = s.ask(w, r, turn); !ok {
 			return nil
 		}

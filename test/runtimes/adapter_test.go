@@ -195,7 +195,7 @@ func (b bench) mereWords() {
 }
 
 // interrupt starts an author whose command never ends, and calls act once that command runs.
-func (b bench) interrupt(act func(cli proc.Group, cancel func(error))) (agent.Result, error) {
+func (b bench) interrupt(act func(cli proc.Group, cancel func(error))) error {
 	// The command holds a pipe open, so the end of the pipe shows that it is gone, in any sandbox.
 	pipe := filepath.Join(b.repo.Dir, "pipe")
 	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
@@ -226,18 +226,18 @@ func (b bench) interrupt(act func(cli proc.Group, cancel func(error))) (agent.Re
 	if result.Usage.Tokens == 0 || !result.Usage.Estimate {
 		b.Errorf("the lost work costs %+v", result.Usage)
 	}
-	return result, err
+	return err
 }
 
 func (b bench) hang() {
 	// The deadline is brought on by hand, so that a slow machine cannot reach it too early.
-	if _, err := b.interrupt(func(_ proc.Group, cancel func(error)) { cancel(proc.ErrTimeout) }); !errors.Is(err, proc.ErrTimeout) {
+	if err := b.interrupt(func(_ proc.Group, cancel func(error)) { cancel(proc.ErrTimeout) }); !errors.Is(err, proc.ErrTimeout) {
 		b.Errorf("got %v", err)
 	}
 }
 
 func (b bench) killed() {
-	_, err := b.interrupt(func(cli proc.Group, _ func(error)) { _ = syscall.Kill(-cli.PID, syscall.SIGKILL) })
+	err := b.interrupt(func(cli proc.Group, _ func(error)) { _ = syscall.Kill(-cli.PID, syscall.SIGKILL) })
 	if err == nil || !strings.Contains(err.Error(), "was killed") {
 		b.Errorf("got %v", err)
 	}

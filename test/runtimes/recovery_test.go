@@ -2,7 +2,6 @@ package runtimes_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -52,8 +51,7 @@ func carriedOn(t *testing.T, w *rig.World, key string) {
 }
 
 func signIn(w *rig.World, expires time.Time) {
-	w.Write(w.Env["CLAUDE_CONFIG_DIR"], rig.Files{".credentials.json": fmt.Sprintf(
-		`{"claudeAiOauth":{"accessToken":%q,"expiresAt":%d,"scopes":["user:inference"],"subscriptionType":"max"}}`, fm.Key, expires.UnixMilli())})
+	w.Write(w.Env["CLAUDE_CONFIG_DIR"], rig.Files{".credentials.json": storedLogin(expires)})
 }
 
 func TestALoggedOutSessionHoldsTheQueueUntilTheUserSignsIn(t *testing.T) {

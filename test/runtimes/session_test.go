@@ -2,6 +2,7 @@ package runtimes_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"cycler/pkg/agent"
 	"cycler/pkg/config"
 	"cycler/pkg/model"
+	"cycler/pkg/proc"
 	"cycler/pkg/skillpack"
 	"cycler/pkg/state"
 	fm "cycler/test/fakemodel"
@@ -33,6 +35,11 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// storedLogin is a subscription's credential that the scripted model accepts.
+func storedLogin(expires time.Time) string {
+	return fmt.Sprintf(`{"claudeAiOauth":{"accessToken":%q,"expiresAt":%d,"scopes":["user:inference"],"subscriptionType":"max"}}`, fm.Key, expires.UnixMilli())
+}
+
 func TestABackgroundSessionFromStartToRemoval(t *testing.T) {
 	t.Parallel()
 	a := fm.New(t, nil)
@@ -42,7 +49,15 @@ func TestABackgroundSessionFromStartToRemoval(t *testing.T) {
 	checkout := gittest.New(t, gittest.Files{".mcp.json": `{"mcpServers":{"a":{"command":"true"}}}`})
 	run := &model.Run{Key: "ENG-1", Skill: "work on", Repo: model.Repo{Path: checkout.Dir}, Worktree: checkout.Worktree(home.Worktree("ENG-1")).Dir}
 	gittest.Write(t, string(home), gittest.Files{"token.json": "board-secret"})
-	sessions := agent.NewSessions(a.Env, configFor(a), home)
+	cfg := configFor(a)
+	cfg.Runtimes = map[model.Runtime]config.Runtime{model.Claude: {Bin: a.Runtimes[model.Claude].Bin}}
+	// The subscription is signed in. The user has also approved a key, which the model refuses.
+	const key = "a-key-of-some-secret"
+	gittest.Write(t, a.Env["CLAUDE_CONFIG_DIR"], gittest.Files{
+		".credentials.json": storedLogin(time.Now().Add(5 * time.Hour)),
+		".claude.json":      `{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":["` + key + `"]}}`,
+	})
+	sessions := agent.NewSessions(a.Env, cfg, home)
 	if _, err := sessions.Start(t.Context(), run); !errors.Is(err, agent.ErrUntrusted) {
 		t.Fatalf("got %v", err)
 	}
@@ -50,10 +65,9 @@ func TestABackgroundSessionFromStartToRemoval(t *testing.T) {
 
 	// The user's own session comes first, so the supervisor has the user's environment.
 	own := a.Command(model.Claude, "--background", "--strict-mcp-config", "--", "hello")
-	own.Dir, own.Spawns, own.Env["GH_TOKEN"], own.Env["CYCLER_HOME"] = checkout.Dir, true, "forge-secret", "/elsewhere"
-	a.SetScript(fm.Steps())
+	own.Dir, own.Spawns = checkout.Dir, true
+	own.Env = a.Env.With(proc.Env{"GH_TOKEN": "forge-secret", "ANTHROPIC_API_KEY": key, "CYCLER_HOME": "/elsewhere"})
 	must(t, own.Run(t.Context()))
-	eventually(t, "the user's session", func() bool { return len(a.Turns()) > 0 })
 
 	work := []fm.Reply{fm.Shell("echo $CYCLER_HOME,$GH_TOKEN."), fm.Read(home.TokenFile()), fm.Tool("AskUserQuestion", `{"questions":[]}`)}
 	var session agent.Session
@@ -95,7 +109,7 @@ func TestABackgroundSessionFromStartToRemoval(t *testing.T) {
 
 	// cycler's estimate is what the CLI itself charges for as many replies.
 	a.SetScript(fm.Steps())
-	one, err := agent.New(model.ClaudeHeadless, a.Env, configFor(a)).Run(t.Context(), agent.Request{Dir: run.Worktree, Prompt: "go"})
+	one, err := agent.New(model.Claude, a.Env, cfg).Run(t.Context(), agent.Request{Dir: run.Worktree, Prompt: "go"})
 	must(t, err)
 	spend, err := sessions.Spend(run)
 	if total, replies := model.Total(spend), 2*len(work); err != nil || total.Tokens != int64(replies)*perReply || math.Abs(total.USD-float64(replies)*one.Usage.USD) > 1e-9 {
