@@ -1,0 +1,52 @@
+package stories
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"cycler/pkg/report"
+	"cycler/test/rig"
+)
+
+func TestDashboardFollowsARunWithoutWaitingForAPoll(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Author: rig.Diligent})
+	path := report.Path(w.Home)
+	shows := func(wants ...string) {
+		t.Helper()
+		for _, want := range wants {
+			if !strings.Contains(w.Read(path), want) {
+				t.Fatalf("the dashboard lacks %q", want)
+			}
+		}
+	}
+	w.Poll()
+	shows("Ready for a first issue")
+
+	run := w.Cycle(w.Delegate())
+	shows("1 thing needs you", rig.SampleTitle, `href="`+run.Pull.URL+`"`, "1 opened, 0 merged")
+
+	if err := w.Repo.Merge(run.Pull.Number); err != nil {
+		t.Fatal(err)
+	}
+	w.Cycle(run.Key)
+	shows("Nothing needs you", "1 opened, 1 merged")
+}
+
+func TestDashboardThatCannotBeWrittenStopsNothing(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Author: rig.Diligent})
+	if err := os.MkdirAll(report.Path(w.Home), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if run := w.Cycle(w.Delegate()); !run.PullOpen() {
+		t.Errorf("the run is %s: %s", run.Status, run.Reason)
+	}
+	if line := w.Poll(); !strings.HasPrefix(line, "poll ok") {
+		t.Errorf("got %q", line)
+	}
+	if !strings.Contains(w.Logs(), "cannot write the dashboard") {
+		t.Error("no log names the failure")
+	}
+}
