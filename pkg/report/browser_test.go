@@ -77,12 +77,14 @@ func afterANight(w *world, b *browser.Browser) {
 	w.evals(page, `document.querySelector(".plot div:last-of-type i").offsetHeight > 50`, "true")
 	w.shows(page, "#repos", "deps-update #409", "warehouse")
 
+	page.Eval(`navigator.clipboard.writeText = async (text) => window.copied = text, document.querySelector("#needs .command").click()`)
+	w.evals(page, "window.copied", "/cycler:stop ENG-241")
+
 	const background = "getComputedStyle(document.body).backgroundColor"
 	w.evals(page, background, "rgb(246, 247, 249)")
 	if *picture != "" {
-		page.Eval(`document.querySelectorAll("details").forEach(d => d.open = false)`)
-		page.Show(browser.Screen{Width: 1000, Height: 1466})
-		w.must(os.WriteFile(*picture, page.Picture(), 0o644))
+		fresh := b.Open(Path(w.home), browser.Screen{Width: 1000, Height: 1466}, morning)
+		w.must(os.WriteFile(*picture, fresh.Picture(), 0o644))
 	}
 	page.Show(browser.Screen{Width: 1200, Height: 900, Dark: true})
 	w.evals(page, background, "rgb(14, 16, 20)")

@@ -122,7 +122,7 @@ func (w *world) night() *world {
 		parked(244, "Apply gift cards at checkout", "a question: Should a gift card pay for shipping too, or only for goods?", 3*time.Hour),
 		parked(241, "Retry failed payment webhooks", "the gate is red, after 2 fix rounds", 5*time.Hour),
 		shipped(246, "The total leaves out the last price", model.PullOpen, 70*time.Minute),
-		shipped(243, "Show stock levels on the product page", model.PullOpen, 4*time.Hour),
+		shipped(243, "Show stock levels on products", model.PullOpen, 4*time.Hour),
 		swept(shipped(239, "Update dependencies", model.PullMerged, 30*time.Hour), "deps-update"),
 		swept(invent(238, "Remove dead code", model.Done, model.PhaseImplement, 52*time.Hour), "dead-code"),
 	}

@@ -41,7 +41,7 @@ type params map[string]any
 func Start(t testing.TB) *Browser {
 	t.Helper()
 	program := find(t)
-	dir, err := os.MkdirTemp("", "chromium-") // a test's own folder is too long for Chromium's sockets
+	dir, err := os.MkdirTemp("", "chromium-") //nolint:usetesting // a test's own folder has too long a path for Chromium's sockets
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	args := []string{
