@@ -151,10 +151,23 @@ func (s *Sessions) Spend(run *model.Run) ([]model.Spend, error) {
 
 var notInFolderName = regexp.MustCompile(`[^A-Za-z0-9]`)
 
+// dashed is how a path and its folder of transcripts are compared. Which punctuation Claude
+// Code turns into dashes is not documented, and a folder that is missed hides a dead login.
+func dashed(name string) string { return notInFolderName.ReplaceAllString(name, "-") }
+
 // transcripts visits each entry that the sessions in dir and their subagents have written.
 func (s *Sessions) transcripts(dir string, visit func(session string, e entry)) error {
-	for _, spelling := range spellings(dir) {
-		root := filepath.Join(claudeDir(s.cli.env), "projects", notInFolderName.ReplaceAllString(spelling, "-"))
+	projects := filepath.Join(claudeDir(s.cli.env), "projects")
+	folders, err := os.ReadDir(projects)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	paths := spellings(dir)
+	for _, folder := range folders {
+		if !slices.ContainsFunc(paths, func(path string) bool { return dashed(path) == dashed(folder.Name()) }) {
+			continue
+		}
+		root := filepath.Join(projects, folder.Name())
 		err := fs.WalkDir(os.DirFS(root), ".", func(path string, file fs.DirEntry, err error) error {
 			if err != nil || file.IsDir() || filepath.Ext(path) != ".jsonl" {
 				return err

@@ -101,3 +101,15 @@ func TestSpendCountsEachReplyOnceOnItsDay(t *testing.T) {
 		t.Errorf("got %+v", books)
 	}
 }
+
+func TestATranscriptIsFoundWhateverPunctuationItsFolderKeeps(t *testing.T) {
+	t.Parallel()
+	for folder, want := range map[string]bool{"-my--cycler-ENG-1": true, "-my-.cycler-ENG-1": true, "-my--cycler-ENG-12": false} {
+		s := newStub(t, "")
+		s.write(".claude/projects/"+folder+"/0123abcd.jsonl", fmt.Sprintf(`{"timestamp":%q,%s}`, noon.Format(time.RFC3339), loggedOut))
+		got, err := s.sessions().Signs(Session{Dir: "/my/.cycler/ENG-1"}, noon)
+		if err != nil || (got.Obstacle != nil) != want {
+			t.Errorf("%s: got %+v, %v", folder, got, err)
+		}
+	}
+}
