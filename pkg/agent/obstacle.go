@@ -19,7 +19,9 @@ var (
 		`invalid api key|401 unauthorized|unauthenticated`)
 	limitWords = regexp.MustCompile(`(?i)(hit|reached) your [\w -]*limit|(usage|session|weekly|hour) limit reached|` +
 		`quota (exceeded|reached)|insufficient (quota|balance)|credit balance is too low|out of (credits|extra usage)|resource_exhausted`)
-	outageWords = regexp.MustCompile(`(?i)connection (refused|reset|failed|error)|econn(refused|reset)|enotfound|etimedout|` +
+	// refusalWords open the few messages that are believed even after exit status 0.
+	refusalWords = regexp.MustCompile(`^(Failed to authenticate|Not logged in|Login expired|Could not refresh your login|You.ve hit your [\w ]*limit)`)
+	outageWords  = regexp.MustCompile(`(?i)connection (refused|reset|failed|error)|econn(refused|reset)|enotfound|etimedout|` +
 		`error sending request|stream disconnected|overloaded|high demand|too many requests|(status|code):? (429|5\d\d)`)
 )
 

@@ -54,12 +54,13 @@ func decode[E any](data []byte) (event E, ok bool) {
 	return event, bytes.HasPrefix(data, []byte("{")) && (err == nil || misfit)
 }
 
-// complaint is what a CLI that failed said outside its events.
+// complaint is what a CLI said outside its events, if it failed or never got as far as one.
 func (o output) complaint() string {
-	if !o.failed {
+	values, prose := split(o.stdout)
+	// Plain text could also be a model's answer, so only the CLI's own opening words count.
+	if !o.failed && (len(values) > 0 || !refusalWords.MatchString(strings.TrimSpace(prose+o.stderr))) {
 		return ""
 	}
-	_, prose := split(o.stdout)
 	return strings.TrimSpace(prose + o.stderr)
 }
 

@@ -187,3 +187,22 @@ func TestCopilotUsesItsSandboxWhereTheSystemHasOne(t *testing.T) {
 		t.Errorf("got %q", s.args())
 	}
 }
+
+func TestARefusalInPlainWordsCountsWhateverTheExitStatus(t *testing.T) {
+	t.Parallel()
+	for said, want := range map[string]model.Obstacle{
+		"Failed to authenticate: OAuth session expired and could not be refreshed": model.LoggedOut,
+		"You've hit your limit · resets 8pm (America/New_York)":                    model.UsageLimit,
+		"The test shows that the user is not logged in.":                           "",
+		"{\"type\":\"system\"}\nNot logged in":                                     "",
+	} {
+		_, err := newStub(t, prints(said, "", "0")).run(model.ClaudeHeadless, Request{})
+		var got model.Obstacle
+		if e, ok := errors.AsType[*model.RuntimeError](err); ok {
+			got = e.Obstacle
+		}
+		if err == nil || got != want {
+			t.Errorf("%q: got %v", said, err)
+		}
+	}
+}
