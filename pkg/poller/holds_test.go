@@ -31,6 +31,8 @@ func TestStaleLoginLetsOneIssueOut(t *testing.T) {
 		w.delegate()
 	}
 	w.poll("poll ok", "1 started")
+	w.edit("ENG-1", openTask)
+	w.poll("poll ok", "0 started", "1 running") // the first has not renewed it yet
 	w.logIn("renewed", time.Hour, true)
 	w.poll("poll ok", "2 started")
 }

@@ -17,8 +17,7 @@ func (s *pass) startQueue(ctx context.Context) {
 		s.holdOnSpending(ctx) // tending has booked more
 	}
 	stale := s.preflight(ctx, candidates)
-	world := s.world()
-	world.Stale = stale
+	world := s.worldWith(ctx, stale)
 
 	for _, c := range queue.Order(candidates) {
 		j, d := jobs[c.Key], world.Decide(c, s.limits())

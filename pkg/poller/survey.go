@@ -134,6 +134,20 @@ func (s *pass) world() queue.World {
 	return world
 }
 
+// worldWith adds the stale logins to the world. A run that a poll let out a moment ago may
+// still be renewing one.
+func (s *pass) worldWith(ctx context.Context, stale []model.Runtime) queue.World {
+	world := s.world()
+	world.Stale = stale
+	for _, it := range s.items {
+		fresh := it.working() && it.Restart == nil && s.clock.Now().Sub(it.Launched) < s.cfg.Dispatch.StartGrace
+		if fresh && slices.Contains(stale, it.run.Runtime.Login()) && it.Login == s.login(ctx, it.run.Runtime).Fingerprint {
+			world = world.Renewing(it.Key, it.run.Runtime)
+		}
+	}
+	return world
+}
+
 func (p *Poller) limits() queue.Limits {
 	dispatch := p.cfg.Dispatch
 	return queue.Limits{Slots: dispatch.MaxConcurrent, OpenPulls: dispatch.MaxOpenPRs, RunUSD: p.cfg.Budget.RunUSD, Fallback: dispatch.Fallback}

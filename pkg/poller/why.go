@@ -32,8 +32,7 @@ func (p *Poller) Why(ctx context.Context, typed string) (Standing, error) {
 	}
 	jobs, candidates, refusals := s.survey(ctx)
 	stale := s.preflight(ctx, candidates)
-	world := s.world()
-	world.Stale = stale
+	world := s.worldWith(ctx, stale)
 	for _, d := range queue.Plan(candidates, world, s.limits()) {
 		if d.Starts() && d.Key == it.Key {
 			return Standing{Key: key, Summary: "starts at the next poll"}, nil

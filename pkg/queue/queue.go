@@ -115,10 +115,15 @@ func (w World) Decide(c Candidate, limits Limits) Decision {
 // After returns the world once d has started.
 func (w World) After(d Decision) World {
 	w.Running = append(slices.Clip(w.Running), d.Key)
-	if login := d.Runtime.Login(); slices.Contains(w.Stale, login) {
+	return w.Renewing(d.Key, d.Runtime)
+}
+
+// Renewing returns the world in which others wait for a run to renew its login, if that is stale.
+func (w World) Renewing(key string, runtime model.Runtime) World {
+	if login := runtime.Login(); slices.Contains(w.Stale, login) {
 		w.Holds = append(slices.Clip(w.Holds), model.Hold{
 			Kind: model.HoldLogin, Runtime: login,
-			Reason: fmt.Sprintf("the %s login is stale, and %s went first to renew it", login, d.Key),
+			Reason: fmt.Sprintf("the %s login is stale, and %s went first to renew it", login, key),
 		})
 	}
 	return w
