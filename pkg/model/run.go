@@ -71,6 +71,8 @@ type Task struct {
 	Tree string `json:"tree,omitempty"`
 	// Draft is the hash of the contract file that is already known, and so no hand-in.
 	Draft string `json:"draft,omitempty"`
+	// DraftAt is when that file was written. Writing it again hands it in, changed or not.
+	DraftAt time.Time `json:"draft_at,omitzero"`
 	// Tries counts the hand-ins that were refused for their form.
 	Tries int `json:"tries,omitempty"`
 	// Runs counts the times that a managed author was started on it.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"cycler/pkg/model"
 	"cycler/pkg/state"
@@ -33,6 +34,15 @@ func (e *engine) readDesk(name string) (string, error) {
 		return "", nil
 	}
 	return content, err
+}
+
+// writtenAt returns when a file was last written, or zero if there is none.
+func (e *engine) writtenAt(name string) time.Time {
+	info, err := os.Stat(e.deskPath(name))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 func (e *engine) writeDesk(name, content string) error {

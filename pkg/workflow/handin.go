@@ -44,14 +44,15 @@ func (e *engine) show() error {
 		return err
 	}
 	e.log.Info("task", "kind", e.Task.Kind, "seq", e.Task.Seq)
-	e.Task.Shown = true
+	e.Task.Shown, e.Task.DraftAt = true, e.writtenAt(model.ContractFile)
 	return nil
 }
 
 func (e *engine) takeHandIn(ctx context.Context) (took bool, err error) {
 	draft, draftErr := e.readDesk(model.ContractFile)
 	written, err := e.readDesk(model.HandoffFile)
-	drafted := e.Task.Kind == model.TaskContract && (draftErr != nil || draft != "" && contract.Hash(draft) != e.Task.Draft)
+	anew := contract.Hash(draft) != e.Task.Draft || !e.writtenAt(model.ContractFile).Equal(e.Task.DraftAt)
+	drafted := e.Task.Kind == model.TaskContract && (draftErr != nil || draft != "" && anew)
 	if written == "" && err == nil && !drafted {
 		return false, nil
 	}
