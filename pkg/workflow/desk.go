@@ -60,6 +60,9 @@ func (e *engine) restoreDesk(name, content string) error {
 func parseHandoff(content string) (model.Handoff, error) {
 	var h model.Handoff
 	if err := json.Unmarshal([]byte(content), &h); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+			return h, fmt.Errorf("%s has a JSON %s at %q, where that does not fit; give the field as the task shows it", model.HandoffFile, wrong.Value, wrong.Field)
+		}
 		return h, fmt.Errorf("%s is not the JSON object that is asked for: %w", model.HandoffFile, err)
 	}
 	h.Status = model.HandoffStatus(strings.ToLower(strings.TrimSpace(string(h.Status))))

@@ -17,3 +17,10 @@ func TestAContractThatIsWrittenAgainUnchangedIsHandedIn(t *testing.T) {
 	says(t, w.Advance(key), "TASK contract")
 	says(t, w.Do(key, rig.Seal(key)), "TASK implement")
 }
+
+func TestAMisshapenHandoffIsExplainedInItsOwnTerms(t *testing.T) {
+	t.Parallel()
+	w, key := sealed(t, rig.Options{}, "Track: full")
+	handoff := rig.Put(".cycler/handoff.json", `{"status": "done", "summary": "Done.", "declared": ["README.md"]}`)
+	says(t, w.Do(key, handoff), "TASK implement", `a JSON string at "declared`)
+}
