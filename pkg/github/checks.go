@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -23,22 +24,20 @@ const (
 )
 
 // Checks returns the latest check runs and commit statuses of a commit. None means no CI, so far.
+// A token may be allowed only one of the two lists; what that holds comes with the error.
 func (c *Client) Checks(ctx context.Context, commit string) ([]model.Check, error) {
 	runs, err := list(ctx, c, "listing checks", func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
 		found, resp, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, commit, &gh.ListCheckRunsOptions{ListOptions: page})
 		return found.GetCheckRuns(), resp, err
 	})
-	if err != nil {
+	if _, refused := errors.AsType[*RefusedError](err); err != nil && !refused {
 		return nil, err
 	}
-	statuses, err := list(ctx, c, "listing statuses", func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
+	statuses, statusErr := list(ctx, c, "listing statuses", func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
 		combined, resp, err := c.api.Repositories.GetCombinedStatus(ctx, c.owner, c.name, commit, &page)
 		return combined.GetStatuses(), resp, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return append(convert(runs, checkOfRun), convert(statuses, checkOfStatus)...), nil
+	return append(convert(runs, checkOfRun), convert(statuses, checkOfStatus)...), cmp.Or(statusErr, err)
 }
 
 func checkOfRun(run *gh.CheckRun) model.Check {

@@ -65,7 +65,7 @@ func translate(err error) error {
 	switch {
 	case status == http.StatusTooManyRequests, status == http.StatusForbidden && reply.Response.Header.Get("Retry-After") != "":
 		return outage(errors.New("it asks for fewer requests"), retryAt(reply.Response))
-	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
+	case status >= http.StatusInternalServerError && status != http.StatusNotImplemented, status == http.StatusRequestTimeout:
 		return outage(fmt.Errorf("it answered %s", reply.Response.Status), time.Time{})
 	}
 	reasons := []string{cmp.Or(reply.Message, reply.Response.Status)}

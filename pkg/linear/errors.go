@@ -89,7 +89,7 @@ func (r reply) failure() error {
 		return nil
 	case r.status == http.StatusUnauthorized:
 		return errLapsed
-	case r.status == http.StatusTooManyRequests, r.status == http.StatusRequestTimeout, r.status >= 500:
+	case r.status == http.StatusTooManyRequests, r.status == http.StatusRequestTimeout, r.status >= 500 && r.status != http.StatusNotImplemented:
 		return outage(status, r.retryAt())
 	}
 	return fmt.Errorf("unexpected answer from Linear: %w", status)

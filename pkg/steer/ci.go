@@ -38,10 +38,16 @@ func (w *watch) ci(ctx context.Context) error {
 	case passing(ctx, err):
 		return err
 	case err != nil:
-		return errors.Join(err, w.note(w.id("ci-unread"), "CI could not be read, so a failure there would go unfixed: "+err.Error()))
+		unread := w.note(w.id("ci-unread"), "CI could not be read in full, so a failure there may go unfixed: "+err.Error())
+		return errors.Join(err, unread, w.weigh(ctx, checks))
 	case len(checks) == 0:
 		return w.noCI()
 	}
+	return w.weigh(ctx, checks)
+}
+
+// weigh acts on the red checks, once the others have had their time.
+func (w *watch) weigh(ctx context.Context, checks []model.Check) error {
 	red := slices.DeleteFunc(slices.Clone(checks), func(c model.Check) bool { return !isRed(c) })
 	if len(red) == 0 {
 		w.Head.RedSince = time.Time{}

@@ -51,7 +51,7 @@ func (e *engine) reply(ctx context.Context, r reply) error {
 	}
 	err := e.forge.Reply(ctx, e.Pull.Number, r.Thread, model.DeriveID(e.Key, "reply", r.To), e.redact(r.Body))
 	if err == nil && r.Resolve {
-		err = e.forge.Resolve(ctx, e.Pull.Number, r.Thread)
+		err = e.optional(ctx, "resolving a thread", e.forge.Resolve(ctx, e.Pull.Number, r.Thread))
 	}
 	if errors.Is(err, model.ErrNotFound) {
 		return nil // the thread was deleted

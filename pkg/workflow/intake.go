@@ -62,7 +62,10 @@ func fileDrafts(ctx context.Context, board tracker, place model.NewIssue, drafts
 		issue.Title, issue.Description = d.Title, d.body()
 
 		twin, err := twinOf(ctx, board, d, issue)
-		if err != nil {
+		caveat := ""
+		if d.DuplicateOf == "" && lasting(ctx, err) {
+			caveat = " (the search was refused, so it may be a duplicate)"
+		} else if err != nil {
 			return lines, err
 		}
 		if twin != "" {
@@ -73,7 +76,7 @@ func fileDrafts(ctx context.Context, board tracker, place model.NewIssue, drafts
 		if err != nil {
 			return lines, err
 		}
-		lines = append(lines, fmt.Sprintf("%s filed: %s", ref.Key, d.Title))
+		lines = append(lines, fmt.Sprintf("%s filed: %s%s", ref.Key, d.Title, caveat))
 	}
 	return lines, nil
 }

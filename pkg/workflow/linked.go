@@ -16,7 +16,7 @@ func (e *engine) reviewLinked(ctx context.Context) error {
 		return err
 	}
 	links, err := e.tracker.Links(ctx, e.Issue.ID)
-	if err != nil {
+	if err := e.optional(ctx, "reading the issue's attachments", err); err != nil {
 		return boardError(err)
 	}
 	// The latest word wins, so that a reply can settle which one is meant.

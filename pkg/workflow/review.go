@@ -29,10 +29,14 @@ func (e *engine) review(ctx context.Context) error {
 		if err := e.proceed(); err != nil {
 			return err
 		}
-		if err := e.forge.SetDraft(ctx, pull, false); err != nil {
+		switch err := e.forge.SetDraft(ctx, pull, false); {
+		case lasting(ctx, err):
+			e.comment(stillDraftComment(err))
+		case err != nil:
 			return err
+		default:
+			e.Pull.Draft = false
 		}
-		e.Pull.Draft = false
 	}
 	e.approve()
 	e.next()

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"syscall"
@@ -43,6 +44,21 @@ func pauseFor(err error) (model.Pause, bool) {
 		return model.Pause{Obstacle: model.Outage, Until: outage.RetryAt}, true
 	}
 	return model.Pause{}, false
+}
+
+// lasting reports whether a service has said no for good, so that waiting would not help.
+func lasting(ctx context.Context, err error) bool {
+	_, passes := pauseFor(err)
+	return err != nil && !passes && !errors.Is(err, model.ErrSignedOut) && ctx.Err() == nil
+}
+
+// optional lets the run go on without what is refused for good.
+func (e *engine) optional(ctx context.Context, what string, err error) error {
+	if lasting(ctx, err) {
+		e.warn(what, err)
+		return nil
+	}
+	return err
 }
 
 // diskFull is asked because git and gates tell of a full disk only in words.

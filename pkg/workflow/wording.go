@@ -79,6 +79,10 @@ func (r record) approvedComment() string {
 	return "Approved by the independent review: no blocking finding is left. The pull request is yours to review and merge."
 }
 
+func stillDraftComment(err error) string {
+	return paragraphs("The pull request is still a draft, since GitHub would not change that. Mark it ready yourself.", output(err.Error()))
+}
+
 func (r record) cancelledComment() string {
 	return fmt.Sprintf("Stopped: %s. The work is kept in %s.", strings.TrimSuffix(text.Inline(r.Reason), "."), text.Code(r.Worktree))
 }

@@ -48,6 +48,7 @@ type Server struct {
 	outage   int
 	limited  time.Time
 	lose     string
+	closed   map[string]int
 	before   func(Request)
 }
 
@@ -59,7 +60,7 @@ type Request struct {
 
 // New starts a server with no repositories.
 func New() *Server {
-	s := &Server{now: time.Now, repos: map[string]*Repo{}, lastID: firstID, routes: http.NewServeMux()}
+	s := &Server{now: time.Now, repos: map[string]*Repo{}, closed: map[string]int{}, lastID: firstID, routes: http.NewServeMux()}
 	s.route()
 	s.api = httptest.NewServer(http.HandlerFunc(s.serve))
 	s.storage = httptest.NewServer(http.HandlerFunc(s.serveLog))
@@ -78,6 +79,9 @@ func (s *Server) SetClock(now func() time.Time) { defer s.lock()(); s.now = now 
 
 // SetOutage answers every request with status, such as 503. Zero ends the outage.
 func (s *Server) SetOutage(status int) { defer s.lock()(); s.outage = status }
+
+// Refuse answers each request whose path ends in suffix with status, as a narrow token or a proxy does.
+func (s *Server) Refuse(suffix string, status int) { defer s.lock()(); s.closed[suffix] = status }
 
 // SetRateLimited refuses every request, and names reset as the end. The zero time ends it.
 func (s *Server) SetRateLimited(reset time.Time) { defer s.lock()(); s.limited = reset }
@@ -182,6 +186,12 @@ func (s *Server) serve(w http.ResponseWriter, req *http.Request) {
 }
 
 func (s *Server) answer(w http.ResponseWriter, req *http.Request) {
+	for suffix, status := range s.closed {
+		if strings.HasSuffix(req.URL.Path, suffix) {
+			refuse(status, http.StatusText(status)).write(w)
+			return
+		}
+	}
 	scheme, token, _ := strings.Cut(req.Header.Get("Authorization"), " ")
 	switch {
 	case s.outage != 0:

@@ -1,8 +1,11 @@
 package stories
 
 import (
+	"net/http"
 	"testing"
 
+	"cycler/pkg/model"
+	"cycler/test/fakegithub"
 	"cycler/test/fakelinear"
 	"cycler/test/rig"
 )
@@ -23,4 +26,61 @@ func TestAMisshapenHandoffIsExplainedInItsOwnTerms(t *testing.T) {
 	w, key := sealed(t, rig.Options{}, "Track: full")
 	handoff := rig.Put(".cycler/handoff.json", `{"status": "done", "summary": "Done.", "declared": ["README.md"]}`)
 	says(t, w.Do(key, handoff), "TASK implement", `a JSON string at "declared`)
+}
+
+func TestARunFinishesWithoutGitHubsGraphQL(t *testing.T) {
+	t.Parallel()
+	for _, status := range []int{http.StatusForbidden, http.StatusNotImplemented} {
+		w := rig.New(t, rig.Options{Author: rig.Diligent, Judge: func(h rig.Hearing) string {
+			if h.Role == "bugs" && h.Nth == 1 {
+				return rig.Finds(leadingZero)
+			}
+			if h.Role == "refuter" {
+				return `{"refuted": false, "reason": "It is so."}`
+			}
+			return ""
+		}})
+		w.GitHub.Refuse("/graphql", status)
+		run := w.Cycle(w.Delegate())
+		if run.Status != model.Done || len(w.Pull().ReviewComments) != 2 || len(w.Said(run.Key, "still a draft")) != 1 {
+			t.Errorf("after %d the run is %s, with the comments %q", status, run.Status, w.Said(run.Key, ""))
+		}
+	}
+}
+
+func TestRedCIIsFixedThoughTheStatusesCannotBeRead(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Author: rig.Diligent})
+	key := w.Cycle(w.Delegate()).Key
+	red := w.Pull().HeadCommit
+	w.GitHub.Refuse("/status", http.StatusForbidden)
+	w.Repo.SetCheck(red, fakegithub.Check{Name: "test", Conclusion: "failure", Log: "FAIL total"})
+	w.Poll()
+	w.Rest(key)
+	if w.Pull().HeadCommit == red || len(w.Said(key, "could not be read")) != 1 {
+		t.Errorf("no fix, or no word of what is unread, in %q", w.Said(key, ""))
+	}
+}
+
+func TestALinkInTheTextIsReviewedThoughTheAttachmentsCannotBeRead(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Config: "workflows: {review: /cycler:workflow-review}"})
+	w.Repo.Push("theirs", "member", "Count all", map[string]string{rig.Source: rig.Fixed})
+	key := w.Delegate("review")
+	w.Linear.Say(key, fakelinear.Member, w.Repo.OpenPull("member", "theirs", "main", "Count all", "").URL)
+	w.Linear.FailOnce("Links", fakelinear.Forbidden)
+	if run := w.Cycle(key); run.Status != model.Done {
+		t.Errorf("the run is %s: %s", run.Status, run.Reason)
+	}
+}
+
+func TestIntakeSaysSoIfItCannotSearch(t *testing.T) {
+	t.Parallel()
+	w, key := begin(t, rig.Options{}, "intake")
+	says(t, w.Advance(key), "TASK intake")
+	w.Linear.FailOnce("Search", fakelinear.Forbidden)
+	says(t, w.Do(key, rig.Put(".cycler/issues.json", `[{"title": "Count all", "acceptance": ["6"]}]`), rig.Done("Split.")), "DONE")
+	if len(w.Said(key, "may be a duplicate")) != 1 {
+		t.Errorf("the comments are %q", w.Said(key, ""))
+	}
 }
