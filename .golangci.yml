@@ -38,10 +38,11 @@ linters:
           deny: &everything-else
             - {pkg: cycler/, desc: imports never point up}
         rules:
-          files: ["**/pkg/{queue,route,contract,audit,secret,gate,project,shell,receipt,text,patch}/**", "!$test"]
+          files: ["**/pkg/{queue,route,sweep,contract,audit,secret,gate,project,shell,receipt,text,patch}/**", "!$test"]
           list-mode: lax
           allow:
             - cycler/pkg/model
+            - cycler/harness
             - cycler/pkg/config
             - cycler/pkg/proc
             - cycler/pkg/contract

@@ -1,4 +1,4 @@
-// Command delegate hands an issue to cycler, polls at once, and says what became of the issue.
+// Command delegate hands an issue to cycler or orders a sweep, polls at once, and says what became of it.
 package main
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"cycler/pkg/clock"
 	"cycler/pkg/config"
+	"cycler/pkg/model"
 	"cycler/pkg/poller"
 	"cycler/pkg/proc"
 	"cycler/pkg/state"
@@ -21,21 +22,20 @@ import (
 func main() {
 	takeOver := flag.Bool("take-over", false, "start the issue here although another machine has claimed it")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: delegate [--take-over] KEY|URL [a note for the author]")
+		fmt.Fprintln(os.Stderr, "usage: delegate [--take-over] KEY|URL [a note for the author]\n       delegate sweep [task] [repo] [--force]")
 		flag.PrintDefaults()
 	}
 	if flag.Parse(); flag.NArg() == 0 {
 		fmt.Fprintln(os.Stderr, "delegate: no issue is named\nfix: run /cycler:delegate KEY, with a key such as ENG-12 or the issue's URL")
 		os.Exit(2)
 	}
-	request := poller.Request{Issue: flag.Arg(0), Note: strings.Join(flag.Args()[1:], " "), TakeOver: *takeOver}
-	if err := delegate(proc.Environ(), request); err != nil {
+	if err := delegate(proc.Environ(), flag.Arg(0), flag.Args()[1:], *takeOver); err != nil {
 		fmt.Fprintln(os.Stderr, "delegate:", err)
 		os.Exit(1)
 	}
 }
 
-func delegate(env proc.Env, request poller.Request) error {
+func delegate(env proc.Env, what string, words []string, takeOver bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	home, err := state.Find(env)
@@ -44,7 +44,15 @@ func delegate(env proc.Env, request poller.Request) error {
 	}
 	cfg, problems := config.Load(env)
 	log := slog.New(slog.DiscardHandler) // the poll's line holds all that went wrong
-	standing, status, err := poller.New(env, home, cfg, problems, clock.System(), log).Delegate(ctx, request)
+	clk := clock.System()
+	p := poller.New(env, home, cfg, problems, clk, log)
+	var standing poller.Standing
+	var status model.PollStatus
+	if strings.EqualFold(what, "sweep") {
+		standing, status, err = p.Sweep(ctx, words, clk.Now())
+	} else {
+		standing, status, err = p.Delegate(ctx, poller.Request{Issue: what, Note: strings.Join(words, " "), TakeOver: takeOver})
+	}
 	if err != nil {
 		return err
 	}

@@ -62,6 +62,14 @@ type RepoStatus struct {
 	Name    string `json:"name"`
 	Path    string `json:"path,omitempty"`
 	Problem string `json:"problem,omitempty"`
+	// Next is zero while sweeps are off.
+	Next NextSweep `json:"next_sweep,omitzero"`
+}
+
+// NextSweep is the upkeep that a repo gets next.
+type NextSweep struct {
+	Task string    `json:"task"`
+	Due  time.Time `json:"due,omitzero"` // zero if it only waits for an idle queue
 }
 
 // PollStatus is what the last poll saw. It is a report: no decision rests on it.
@@ -74,6 +82,5 @@ type PollStatus struct {
 	Queue   []Waiting    `json:"queue,omitempty"`   // in the order of starting
 	Holds   []Hold       `json:"holds,omitempty"`
 	Watched []string     `json:"watched,omitempty"` // keys of runs that are working, parked or in review
-	Sweeps  []string     `json:"sweeps,omitempty"`  // keys of the sweeps that are queued or watched
 	Repos   []RepoStatus `json:"repos,omitempty"`
 }

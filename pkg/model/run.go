@@ -38,6 +38,8 @@ type Sweep struct {
 	MaxFiles int           `json:"max_files,omitempty"`
 	MaxTime  time.Duration `json:"max_time,omitempty"`
 	MaxUse   int64         `json:"max_tokens,omitempty"`
+	// Ordered is when a person asked for it. It is zero for one that the schedule started.
+	Ordered time.Time `json:"ordered,omitzero"`
 }
 
 // Limits is the part of the config that the guards need, so that they read one file.

@@ -17,6 +17,9 @@ func (s *pass) begin(ctx context.Context, j job) error {
 	if err := s.openCycle(ctx, it); err != nil {
 		return err
 	}
+	if err := s.noteSweep(it); err != nil {
+		return err
+	}
 	if it.Stage == opening {
 		if err := s.claim(ctx, it); err != nil {
 			return err

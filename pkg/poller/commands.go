@@ -12,9 +12,6 @@ import (
 	"cycler/pkg/model"
 )
 
-// sweepSkill is the workflow of a sweep, whatever the user's default is.
-const sweepSkill = "/cycler:workflow-feature"
-
 // key reads what a person typed: the key of a run on record, such as a sweep's, or of an issue.
 func (p *Poller) key(typed string) (string, error) {
 	if key, err := linear.ParseKey(typed); err == nil || typed != filepath.Base(typed) {
@@ -137,18 +134,5 @@ func (p *Poller) SetPaused(ctx context.Context, paused bool) error {
 	return p.turn(ctx, func(_ context.Context, s *pass) error {
 		s.holds.set(s.hold(model.HoldPaused, errors.New("the queue is paused"), "send /resume"), paused)
 		return s.saveHolds()
-	})
-}
-
-// QueueSweep puts a sweep at the end of the queue, under a key of its own. The next poll that
-// has a slot for it starts it. Queueing a key again changes nothing.
-func (p *Poller) QueueSweep(ctx context.Context, key, repo string, sweep model.Sweep) error {
-	return p.turn(ctx, func(ctx context.Context, s *pass) error {
-		it := s.item(ctx, key)
-		if it.broken != nil || it.Stage != "" {
-			return it.broken
-		}
-		it.Sweep, it.SweepRepo, it.Order = &sweep, repo, &order{At: s.clock.Now()}
-		return s.save(it)
 	})
 }

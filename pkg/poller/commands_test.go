@@ -149,23 +149,3 @@ func TestWhyAgreesWithThePollAndChangesNothing(t *testing.T) {
 		t.Errorf("the poll started %v", status.Started)
 	}
 }
-
-func TestSweepWaitsForTheIssuesAndTouchesNone(t *testing.T) {
-	w := newWorld(t, "")
-	const sweep = "sweep-shop-lint"
-	key := w.delegate()
-	for range 2 {
-		w.must(w.poller().QueueSweep(t.Context(), sweep, "shop", model.Sweep{Task: "lint", Title: "Tidy up"}))
-	}
-	if status := w.poll("1 waiting"); !slices.Equal(status.Sweeps, []string{sweep}) {
-		t.Errorf("sweeps: %v", status.Sweeps)
-	}
-	w.edit(key, park)
-	w.poll("poll ok", "1 started")
-	w.poll("poll ok", "0 started, 1 running")
-	w.launched("start "+key, "start "+sweep)
-	run, err := w.poller().Stop(t.Context(), sweep)
-	if w.must(err); run.Issue != nil || run.Title() != "Tidy up" || run.Status != model.Parked {
-		t.Errorf("got %+v", run)
-	}
-}

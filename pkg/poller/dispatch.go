@@ -116,6 +116,9 @@ func (s *pass) shelve(ctx context.Context, it *item) error {
 			return err
 		}
 		it.run.Status, it.run.Reason = model.Parked, "the dispatch failed: "+it.Reason
+		if it.Sweep != nil && !it.run.PullOpen() {
+			it.run.Status = model.Ended // it has nowhere to get a reply
+		}
 		it.Settled = true
 		return holder.Save(it.run)
 	})

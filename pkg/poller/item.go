@@ -75,7 +75,9 @@ func (s *pass) open(ctx context.Context, key string) *item {
 		it.broken = s.reload(ctx, it)
 	}
 	if run := it.run; run != nil && it.Stage == "" {
-		it.Sweep = run.Sweep
+		if run.Sweep != nil {
+			it.Sweep, it.SweepRepo = run.Sweep, run.Repo.Name
+		}
 		if run.Issue != nil {
 			it.IssueID = run.Issue.ID
 		}

@@ -10,6 +10,7 @@ import (
 	"cycler/pkg/model"
 	"cycler/pkg/report"
 	"cycler/pkg/state"
+	"cycler/pkg/sweep"
 )
 
 const (
@@ -32,6 +33,7 @@ type pass struct {
 	logins    map[model.Runtime]agent.Login
 	origins   map[string]string
 	listing   *listing
+	chores    []sweep.Chore // those on the schedule
 
 	started []string
 	queue   []model.Waiting
@@ -56,6 +58,7 @@ func (p *Poller) poll(ctx context.Context, order func(*pass)) model.PollStatus {
 			s.failed(it.Key, s.tend(ctx, it))
 		}
 		s.failed("daily check", s.daily(ctx))
+		s.offerSweep(ctx)
 		s.startQueue(ctx)
 		s.keepAwake()
 		s.failed("processed.json", s.indexProcessed())

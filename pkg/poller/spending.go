@@ -10,18 +10,18 @@ import (
 )
 
 // charge books what the item's sessions have used, and returns what its cycle has cost.
-func (s *pass) charge(ctx context.Context, it *item) (usd float64, err error) {
+func (s *pass) charge(ctx context.Context, it *item) (model.Usage, error) {
 	entries, err := s.sessions.Spend(it.run)
 	if err != nil {
-		return 0, err
+		return model.Usage{}, err
 	}
 	return cost(it.run, entries), s.home.Charge(ctx, entries...)
 }
 
 // cost is what a run's present cycle has cost, with entries that its record may lack.
-func cost(run *model.Run, entries []model.Spend) float64 {
+func cost(run *model.Run, entries []model.Spend) model.Usage {
 	books := model.Book(slices.Clone(run.Spend), entries...)
-	return model.Total(slices.DeleteFunc(books, func(e model.Spend) bool { return e.At.Before(run.StartedAt) })).USD
+	return model.Total(slices.DeleteFunc(books, func(e model.Spend) bool { return e.At.Before(run.StartedAt) }))
 }
 
 // rebookToday writes today's torn page of the books again, from the records that changed today.

@@ -57,16 +57,14 @@ func (s *pass) status() model.PollStatus {
 		if it.live() {
 			status.Watched = append(status.Watched, it.Key)
 		}
-		if it.Sweep != nil && (it.live() || it.wantsCycle()) {
-			status.Sweeps = append(status.Sweeps, it.Key)
-		}
 	}
+	next := s.nextSweeps()
 	for _, repo := range s.cfg.Repos {
 		hold, _ := s.holds.find(model.Hold{Kind: model.HoldRepo, Repo: repo.Name})
 		if hold.Reason == "" {
 			hold, _ = s.holds.find(model.Hold{Kind: model.HoldRedBase, Repo: repo.Name})
 		}
-		status.Repos = append(status.Repos, model.RepoStatus{Name: repo.Name, Path: s.checkout(repo), Problem: hold.Reason})
+		status.Repos = append(status.Repos, model.RepoStatus{Name: repo.Name, Path: s.checkout(repo), Problem: hold.Reason, Next: next[repo.Name]})
 	}
 
 	var faults []string

@@ -8,6 +8,7 @@ import (
 	"cycler/pkg/agent"
 	"cycler/pkg/model"
 	"cycler/pkg/queue"
+	"cycler/pkg/sweep"
 )
 
 // supervise looks at a working run. One that is interrupted gets a Restart, which gives up its
@@ -25,10 +26,13 @@ func (s *pass) supervise(ctx context.Context, it *item) error {
 	if it.Restart != nil && (busy || s.stirred(it)) {
 		it.Restart = nil
 	}
-	usd, err := s.charge(ctx, it)
+	spent, err := s.charge(ctx, it)
 	s.failed(it.Key, err)
-	if limit := s.cfg.Budget.RunUSD; queue.OverBudget(usd, limit) && (run.Task != nil || it.Restart != nil) {
-		return s.park(ctx, it, fmt.Sprintf("it has cost $%.2f, and budget.run_usd is $%.2f", usd, limit))
+	if reason := sweep.Capped(run, spent.Tokens, s.clock.Now()); reason != "" {
+		return s.park(ctx, it, reason)
+	}
+	if limit := s.cfg.Budget.RunUSD; queue.OverBudget(spent.USD, limit) && (run.Task != nil || it.Restart != nil) {
+		return s.park(ctx, it, fmt.Sprintf("it has cost $%.2f, and budget.run_usd is $%.2f", spent.USD, limit))
 	}
 
 	switch {

@@ -96,7 +96,7 @@ func (s *pass) route(ctx context.Context, j *job) (err error) {
 	}
 	switch {
 	case j.Need < queue.Begin:
-		j.Runtime, j.SpentUSD = run.Runtime, cost(run, nil)
+		j.Runtime, j.SpentUSD = run.Runtime, cost(run, nil).USD
 		if j.Restart != nil {
 			j.Judge = j.Restart.Judge
 		}

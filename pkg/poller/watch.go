@@ -33,6 +33,8 @@ type watch struct {
 
 	// Order asks for a new cycle.
 	Order *order `json:"order,omitempty"`
+	// Obeyed is the time of the last Request that had one.
+	Obeyed time.Time `json:"obeyed,omitzero"`
 	// Owed holds the comments that are not yet delivered, oldest first.
 	Owed []comment `json:"owed,omitempty"`
 	// Told is the id of the last comment that a later poll would otherwise send again.

@@ -79,6 +79,9 @@ func (s *pass) standing(it *item) Standing {
 		standing.Running, standing.Summary = true, fmt.Sprintf("is running, at %s; %s", run.Phase, s.wayIn(it))
 	case run.Status == model.Parked:
 		standing.Summary, standing.Fix = fmt.Sprintf("is parked at %s: %s", run.Phase, run.Reason), "reply on the issue, or "+again
+		if run.Sweep != nil {
+			standing.Fix = "comment on its pull request, or " + again
+		}
 	case run.Status == model.Released:
 		standing.Summary, standing.Fix = "was handed to you, in "+run.Worktree, "run /cycler:delegate "+it.Key+" to hand it back"
 	case run.Status == model.Done:

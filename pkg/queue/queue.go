@@ -112,6 +112,17 @@ func (w World) Decide(c Candidate, limits Limits) Decision {
 	return d
 }
 
+// RoomForSweep reports whether the schedule may add a sweep: nothing runs, nothing waits but
+// for another issue, and the sweep could start at once. So that upkeep never shuts issues out,
+// it leaves them the last of several places for a pull request.
+func (w World) RoomForSweep(sweep Candidate, waiting []Candidate, limits Limits) bool {
+	if limits.OpenPulls > 1 {
+		limits.OpenPulls--
+	}
+	ready := func(c Candidate) bool { return c.Need != Begin || len(c.Blockers) == 0 }
+	return len(w.Running) == 0 && !slices.ContainsFunc(waiting, ready) && w.Decide(sweep, limits).Starts()
+}
+
 // After returns the world once d has started.
 func (w World) After(d Decision) World {
 	w.Running = append(slices.Clip(w.Running), d.Key)

@@ -31,6 +31,10 @@ func (e *engine) audit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if len(changes) == 0 && e.Sweep != nil && !e.PullOpen() { // a fix round has undone it all
+		e.nothingChanged(e.Progress.Latest)
+		return nil
+	}
 	checks, err := inspect.Audit(ctx, e.repo, e.Run, tree)
 	if err != nil {
 		return err

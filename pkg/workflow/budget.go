@@ -7,6 +7,7 @@ import (
 
 	"cycler/pkg/agent"
 	"cycler/pkg/model"
+	"cycler/pkg/sweep"
 )
 
 // charge books spending on the run and in the day's ledger, also for a step that was cut short.
@@ -41,15 +42,12 @@ func (e *engine) overBudget() bool { return e.stopAtCap(e.cfg.Budget.RunUSD) }
 
 func (r record) stopAtCap(runUSD float64) bool {
 	spent := r.spentInCycle()
-	// Once a sweep has its pull request, what is green has been shipped and the caps have done their job.
-	sweeping := r.Sweep != nil && !r.PullOpen()
+	capped := sweep.Capped(r.Run, spent.Tokens, r.now())
 	switch {
 	case runUSD > 0 && spent.USD >= runUSD:
 		r.park(fmt.Sprintf("it has spent $%.2f, and budget.run_usd is $%.2f", spent.USD, runUSD), "Raise the limit before you reply.")
-	case sweeping && r.Sweep.MaxUse > 0 && spent.Tokens >= r.Sweep.MaxUse:
-		r.end(model.Ended, "the sweep reached its cap on tokens")
-	case sweeping && r.Sweep.MaxTime > 0 && r.now().Sub(r.StartedAt) >= r.Sweep.MaxTime:
-		r.end(model.Ended, "the sweep reached its cap on time")
+	case capped != "":
+		r.end(model.Ended, capped)
 	default:
 		return false
 	}

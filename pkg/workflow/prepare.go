@@ -44,7 +44,7 @@ func (e *engine) furnish(ctx context.Context, dir string) error {
 
 // rejoinBranch puts a later cycle back on the work of the one before.
 func (e *engine) rejoinBranch(ctx context.Context) error {
-	if e.Pull != nil && e.Pull.State == model.PullMerged || e.Sweep != nil && !e.PullOpen() && e.Cycle > 1 {
+	if e.Pull != nil && e.Pull.State == model.PullMerged {
 		return e.startAfresh(ctx)
 	}
 	if e.Branch == "" {

@@ -131,11 +131,16 @@ func (r record) park(reason, detail string) {
 // ask parks the run until a person answers.
 func (r record) ask(reason, comment string) {
 	r.rest(model.Parked, reason)
-	r.Question = true
 	r.needPerson(comment)
+	r.Question = r.Status == model.Parked
 }
 
 func (r record) needPerson(comment string) {
+	// Upkeep that has nothing to show is not worth a person's time, and has nowhere to get a reply.
+	if r.Sweep != nil && !r.PullOpen() {
+		r.Status = model.Ended
+		return
+	}
 	r.owe(model.Event{Comment: comment})
 	r.move(model.ColumnBlocked)
 	r.notify(model.NoticeNeedsYou, r.Key+" needs you", r.Reason)

@@ -201,6 +201,7 @@ func TestCaps(t *testing.T) {
 	} {
 		r := newRecord()
 		r.Spend, r.Sweep, r.now = spent, c.sweep, func() time.Time { return r.StartedAt.Add(time.Hour) }
+		r.Task = &model.Task{Kind: model.TaskImplement}
 		if stopped := r.stopAtCap(c.usd); r.Status != c.want || stopped == (c.want == model.Working) {
 			t.Errorf("%s: %s, stopped %v", name, r.Status, stopped)
 		}

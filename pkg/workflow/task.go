@@ -33,6 +33,9 @@ type taskView struct {
 	Notes       []string
 	InlineFiles int
 
+	// Alone says that nobody can be asked.
+	Alone bool
+
 	Bug, Managed, MayRevise, Revising, Threads, Waived bool
 }
 
@@ -77,12 +80,13 @@ func (r record) view(b brief) taskView {
 		MayRevise: p.MayRevise && r.Seal != nil,
 		Revising:  r.Task.Draft != "" && r.Task.Problem == "",
 		Threads:   slices.ContainsFunc(p.Heard, is(model.MsgFeedback)),
+		Alone:     r.Sweep != nil && !r.PullOpen(),
 		Waived:    r.Seal != nil && r.Seal.Waiver != "",
 	}
 	if len(b.Text) > briefShown {
 		view.Brief = "It is long. Read all of it in `" + issueFile + "`."
 	}
-	if r.Sweep != nil && r.Sweep.MaxTime > 0 && r.Pull == nil {
+	if r.Sweep != nil && r.Sweep.MaxTime > 0 && !r.PullOpen() {
 		view.Deadline = r.StartedAt.Add(r.Sweep.MaxTime).Local().Format(time.DateTime)
 	}
 	for i, m := range slices.Concat(p.Heard, p.Unheard) {
