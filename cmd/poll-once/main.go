@@ -13,8 +13,8 @@ import (
 
 	"cycler/pkg/clock"
 	"cycler/pkg/config"
-	"cycler/pkg/poller"
 	"cycler/pkg/proc"
+	"cycler/pkg/remote"
 	"cycler/pkg/state"
 	"cycler/pkg/text"
 )
@@ -39,5 +39,5 @@ func poll(env proc.Env) (line string) {
 	}
 	cfg, problems := config.Load(env)
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
-	return poller.New(env, home, cfg, problems, clock.System(), log).Poll(ctx).Line
+	return remote.New(env, home, cfg, problems, clock.System(), log).Poll(ctx).Line
 }

@@ -26,22 +26,33 @@ func Set(path, key, value string) error {
 	})
 }
 
-// AddRepo adds a checkout: as `repo` if that names none, else to `repos`. There it does not take
-// over the gate and bootstrap that were written for another repository.
-func (c *Config) AddRepo(name, dir string) error {
-	if len(c.Repos) == 0 {
-		return Set(c.Path, "repo.path", dir)
+// AddRepo adds a checkout by its Path, or else a repository to clone by its GitHub, with its
+// Labels. It returns the name that it gave it. The first checkout becomes `repo`. Any other goes to
+// `repos`, where it does not take over the gate and bootstrap that were written for another.
+func (c *Config) AddRepo(repo Repo) (name string, err error) {
+	name = c.freeName(repo.named().Name)
+	if len(c.Repos) == 0 && repo.Path != "" {
+		return name, Set(c.Path, "repo.path", repo.Path)
 	}
 	entry := &yaml.Node{Kind: yaml.MappingNode}
 	walk(entry, "name").SetString(name)
-	walk(entry, "path").SetString(dir)
+	if repo.Path != "" {
+		walk(entry, "path").SetString(repo.Path)
+	} else {
+		walk(entry, "github").SetString(repo.GitHub)
+	}
+	if len(repo.Labels) > 0 {
+		if err := walk(entry, "labels").Encode(repo.Labels); err != nil {
+			return "", err
+		}
+	}
 	if len(c.Shared.Verify.Steps) > 0 {
 		*walk(entry, "verify.steps") = yaml.Node{Kind: yaml.SequenceNode}
 	}
 	if c.Shared.Worktree.Bootstrap != "" {
 		walk(entry, "worktree.bootstrap").SetString("")
 	}
-	return edit(c.Path, func(root *yaml.Node) {
+	return name, edit(c.Path, func(root *yaml.Node) {
 		list := walk(root, "repos")
 		if old := *list; isNull(list) {
 			overwrite(list, yaml.Node{Kind: yaml.SequenceNode})
@@ -50,6 +61,15 @@ func (c *Config) AddRepo(name, dir string) error {
 		}
 		list.Content = append(list.Content, entry)
 	})
+}
+
+// freeName returns a name, numbered if another repo has it.
+func (c *Config) freeName(wanted string) string {
+	name := wanted
+	for n := 2; slices.ContainsFunc(c.Repos, func(r Repo) bool { return strings.EqualFold(r.Name, name) }); n++ {
+		name = fmt.Sprintf("%s-%d", wanted, n)
+	}
+	return name
 }
 
 // walk returns the value of a dotted key, adding the keys that are missing.

@@ -64,7 +64,7 @@ func TestSetWritesThroughALink(t *testing.T) {
 func TestAddRepo(t *testing.T) {
 	env := proc.Env{"HOME": t.TempDir()}
 	cfg, _ := Load(env)
-	if err := cfg.AddRepo("shop", "/code/shop"); err != nil {
+	if _, err := cfg.AddRepo(Repo{Path: "/code/shop"}); err != nil {
 		t.Fatal(err)
 	}
 	if info, err := os.Stat(cfg.Path); err != nil || info.Mode().Perm() != 0o600 {
@@ -74,7 +74,7 @@ func TestAddRepo(t *testing.T) {
 
 	env = saved(t, repoFile(t, "cycler.example.yaml"))
 	want := clean(t, env)
-	if err := want.AddRepo("api", "/code/a: #b"); err != nil {
+	if _, err := want.AddRepo(Repo{Name: "api", Path: "/code/a: #b"}); err != nil {
 		t.Fatal(err)
 	}
 	added := want.Shared

@@ -35,7 +35,7 @@ func (s *Start) configure(ctx context.Context) error {
 		return err
 	}
 	if err == nil && !slices.ContainsFunc(cfg.Repos, here.is) {
-		if err := cfg.AddRepo(freeName(cfg.Repos, here.dir), here.dir); err != nil {
+		if _, err := cfg.AddRepo(config.Repo{Path: here.dir}); err != nil {
 			return err
 		}
 		s.say("config", "added %s", here.dir)
@@ -90,13 +90,4 @@ func (s *Start) checkout(ctx context.Context) (checkout, error) {
 	}
 	slug, _ := github.Slug(origin) // configure warns of an origin that has none
 	return checkout{dir, slug}, nil
-}
-
-// freeName returns the folder's name, numbered if another repo has it.
-func freeName(repos []config.Repo, dir string) string {
-	name := filepath.Base(dir)
-	for n := 2; slices.ContainsFunc(repos, func(r config.Repo) bool { return strings.EqualFold(r.Name, name) }); n++ {
-		name = fmt.Sprintf("%s-%d", filepath.Base(dir), n)
-	}
-	return name
 }
