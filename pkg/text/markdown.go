@@ -21,6 +21,8 @@ var (
 	order = pattern(`(?i)(?:\b|_)((?:clos|resolv|complet)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?|` +
 		`refs?|references|part of|relate[sd] to|contributes to|towards?)` +
 		`([\W_]+(?:issues?\W+)?(?:https?://|www\.|[a-z][a-z0-9]*-\d|[\w.-]+/[\w.-]+#\d)|[\W_]*#\d)`)
+	// standard is the end of an order whose object only looks like an issue's key.
+	standard = pattern(`(?i)[\W_](?:utf|ucs|latin|iso|rfc|pep|cve|cwe|sha|crc|aes|rsa|tls|http|ieee|ecma|base|x86)-\d$`)
 	// An @ after a letter or digit is part of an address or a version.
 	mention = pattern(`(?:\B|_)@`)
 	// A link to a profile is how Linear writes a mention.
@@ -130,6 +132,9 @@ func disarm(s string) string {
 	// One order may end where the next begins, and matches do not overlap.
 	for range 2 {
 		s = order().ReplaceAllStringFunc(s, func(found string) string {
+			if standard().MatchString(found) {
+				return found
+			}
 			letters := []rune(found)
 			return string(letters[:2]) + gap + string(letters[2:])
 		})

@@ -117,3 +117,14 @@ func TestPlainDefusesWordsAndEscapesNothing(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestPlainTellsAStandardFromAnIssue(t *testing.T) {
+	for s, innocent := range map[string]bool{
+		"Fix UTF-8 in names": true, "Implement sha-256": true, "Fixes: CVE-2024-1": true, "Complete ISO-8601 parsing": true,
+		"Fix ENG-8": false, "fixes eng-8": false, "Fix OUTF-8": false, "Fix UTF-8, closes ENG-2": false,
+	} {
+		if got := Plain(s); (got == s) != innocent {
+			t.Errorf("%q became %q", s, got)
+		}
+	}
+}
