@@ -58,7 +58,6 @@ func run(env proc.Env, urlOrNumber string) error {
 		return err
 	}
 
-	fmt.Fprintf(os.Stderr, "reviewing %s#%d; the judges may take some minutes\n", target.Slug, target.Number)
 	var spent []model.Spend
 	panel := review.NewPanel(env, home, cfg, cfg.Dispatch.Runtime, func(s model.Spend) {
 		spent = append(spent, s)
@@ -66,6 +65,10 @@ func run(env proc.Env, urlOrNumber string) error {
 			fmt.Fprintln(os.Stderr, "review-pr: not counted in the day's budget:", err)
 		}
 	})
+	if err := panel.CheckBudget(); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "reviewing %s#%d; the judges may take some minutes\n", target.Slug, target.Number)
 	report, err := review.PullRequest(ctx, panel, github.New(env, cfg.GitHub, target.Slug), target.Repo, target.Number)
 	printReport(report, spent)
 	if err == nil && !report.Published {
