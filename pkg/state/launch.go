@@ -10,10 +10,15 @@ import (
 
 // launchNames are the variables that decide what the engine talks to and runs. The engine is
 // started from the author's session, whose environment lacks some and may have others' values.
-var launchNames = []string{
-	"HOME", "PATH", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME",
-	"CYCLER_CONFIG", "CYCLER_LINEAR_URL", "CYCLER_GITHUB_URL", "REPO_PATH",
+var launchNames = append([]string{
+	"HOME", "PATH", "SSH_AUTH_SOCK",
 	"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
+}, pollersAlone...)
+
+// pollersAlone stay unset if the poller had none. With one of them an author could choose its
+// own gate or judge, or where the tokens are sent.
+var pollersAlone = []string{
+	"XDG_CONFIG_HOME", "CYCLER_CONFIG", "CYCLER_LINEAR_URL", "CYCLER_GITHUB_URL", "REPO_PATH",
 	"CLAUDE_BIN", "CODEX_BIN", "DSH_BIN", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "ANTHROPIC_BASE_URL",
 }
 
@@ -45,5 +50,5 @@ func (h Home) Restore(env proc.Env) (proc.Env, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return env, nil
 	}
-	return env.With(saved.Env), err
+	return env.Without(pollersAlone...).With(saved.Env), err
 }
