@@ -23,6 +23,10 @@ func (s *pass) startQueue(ctx context.Context) {
 		j, d := jobs[c.Key], world.Decide(c, s.limits())
 		if !d.Starts() {
 			s.queue = append(s.queue, j.waiting(d.Why, d.Fix))
+			// Any other wait ends by itself. In this one, whoever has just replied would wait for good.
+			if c.Need == queue.Wake && queue.OverBudget(c.SpentUSD, s.cfg.Budget.RunUSD) {
+				s.failed(c.Key, s.tell(ctx, j.item, errors.New(withFix(d.Why, d.Fix, "\nfix: "))))
+			}
 			continue
 		}
 		j.Runtime = d.Runtime
