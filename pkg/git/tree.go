@@ -82,10 +82,18 @@ func (r Repo) stage(ctx context.Context, gitDir, index string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if strays, err := r.list(ctx, tree, hidden); err != nil || len(strays) == 0 {
+	strays, err := r.list(ctx, tree, hidden)
+	if len(strays) > 0 {
+		tree, err = writeAfter(append([]string{"rm", "-r", "--cached", "--force", "--quiet", "--ignore-unmatch", "--"}, literal(hidden)...)...)
+	}
+	if err != nil {
+		return "", err
+	}
+	pinned, err := pinnedDesk(gitDir)
+	if pinned == "" {
 		return tree, err
 	}
-	return writeAfter(append([]string{"rm", "-r", "--cached", "--force", "--quiet", "--ignore-unmatch", "--"}, literal(hidden)...)...)
+	return writeAfter("reset", "--quiet", pinned, "--", model.Desk)
 }
 
 // Hide keeps untracked files or folders of this worktree out of every tree and commit.
@@ -119,13 +127,18 @@ func (r Repo) Untracked(ctx context.Context) ([]string, error) {
 	return r.fields(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
 }
 
-// Clean reports whether HEAD holds all that the working tree does, with no merge open.
+// Clean reports whether HEAD holds all that the working tree does, with no merge open and no
+// edit within a submodule.
 func (r Repo) Clean(ctx context.Context) (bool, error) {
 	tree, err := r.Tree(ctx)
 	if err != nil {
 		return false, err
 	}
-	return r.committed(ctx, tree)
+	if committed, err := r.committed(ctx, tree); !committed {
+		return false, err
+	}
+	stranded, err := r.Stranded(ctx, tree, "HEAD")
+	return len(stranded) == 0 && err == nil, err
 }
 
 func (r Repo) committed(ctx context.Context, tree string) (bool, error) {

@@ -38,8 +38,13 @@ func (r Repo) AddWorktree(ctx context.Context, dir, commit string) error {
 			return err
 		}
 		// Forcing twice takes the place of a worktree whose folder is gone, even a locked one.
-		return r.run(ctx, "-c", "core.sparseCheckout=false", "-c", "checkout.workers=0",
+		err := r.run(ctx, "-c", "core.sparseCheckout=false", "-c", "checkout.workers=0",
 			"worktree", "add", "--quiet", "--force", "--force", "--detach", "--end-of-options", dir, commit)
+		if err != nil || !exists(filepath.Join(dir, model.Desk)) {
+			return err
+		}
+		// The commit tracks the desk. What it has there must not pass for a hand-in.
+		return errors.Join(r.At(dir).PinDesk(ctx, commit), os.RemoveAll(filepath.Join(dir, model.Desk)))
 	})
 }
 
@@ -111,4 +116,9 @@ func (r Repo) RemoveWorktree(ctx context.Context, dir string) error {
 		return nil
 	}
 	return err
+}
+
+// RepairWorktree links a worktree to this checkout again, after the checkout was moved.
+func (r Repo) RepairWorktree(ctx context.Context, dir string) error {
+	return r.run(ctx, "worktree", "repair", "--end-of-options", dir)
 }
