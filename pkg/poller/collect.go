@@ -94,6 +94,7 @@ func (s *pass) collectAll(ctx context.Context) (removed, kept []string, err erro
 		if it.live() && it.stored == nil {
 			err = errors.Join(err, s.save(it)) // its watch was lost while its issue was off the board
 		}
+		err = errors.Join(err, s.relocate(ctx, it))
 		gone, collectErr := s.collect(ctx, it)
 		if err = errors.Join(err, collectErr); gone {
 			removed = append(removed, it.Key)

@@ -24,7 +24,7 @@ func (s *pass) tend(ctx context.Context, it *item) error {
 	}
 	// One thing that fails must not keep the others from being seen to.
 	var errs []error
-	for _, step := range []func(context.Context, *item) error{s.concludeLaunch, s.shelve, s.listen, s.relay, s.oversee, s.deliver, s.retire} {
+	for _, step := range []func(context.Context, *item) error{s.relocate, s.concludeLaunch, s.shelve, s.listen, s.relay, s.oversee, s.deliver, s.retire} {
 		errs = append(errs, step(ctx, it))
 	}
 	return errors.Join(errs...)
