@@ -63,6 +63,7 @@ verify:
     - when: ["**/*.go", go.mod]
       run: go vet ./... && go test ./...
   test_paths: ["**/*_test.go", "web/spec/**"]
+  allow_secrets: [web/.env.test, "testdata/keys/**"]
   timeout_seconds: 1800
 
 worktree:

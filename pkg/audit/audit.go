@@ -24,6 +24,10 @@ type Input struct {
 	Patch   []byte
 	// Declared files may lie outside the allowed paths, for the audit judge to rule on.
 	Declared []model.Declared
+	// Stranded are the submodules that hold work which a commit would leave behind.
+	Stranded []string
+	// AllowSecrets holds globs of the files that a person has exempted from the secret scan.
+	AllowSecrets []string
 	// Commits are those that a push would publish.
 	Commits []Commit
 	// MaxFiles is a sweep's cap on the size of the change; zero for none.

@@ -15,6 +15,9 @@ const slack = 5
 
 func paths(in Input) []string {
 	var faults []string
+	for _, nested := range in.Stranded {
+		faults = append(faults, name(nested)+" is a repository of its own, and work within it cannot be audited or pushed: undo it, or ask")
+	}
 	for _, change := range in.Changes {
 		for _, file := range touched(change) {
 			switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cycler/pkg/contract"
 	"cycler/pkg/model"
 	"cycler/pkg/patch"
 	"cycler/pkg/secret"
@@ -16,19 +17,29 @@ const unreadable = "the diff cannot be read, so it was not scanned"
 func secrets(in Input) []string {
 	var faults []string
 	for _, change := range in.Changes {
-		if change.Kind != model.Deleted && secret.ByName(change.Path) {
+		if change.Kind != model.Deleted && secret.ByName(change.Path) && !contract.Match(in.AllowSecrets, change.Path) {
 			faults = append(faults, namedFault(change.Path))
 		}
 	}
-	faults = addNew(faults, "", leaks(in.Patch))
+	faults = addNew(faults, "", in.leaks(in.Patch))
 	for _, commit := range in.Commits {
 		where := fmt.Sprintf("unpushed commit %.10s: ", commit.ID)
-		faults = addNew(faults, where, leaks(commit.Patch))
+		faults = addNew(faults, where, in.leaks(commit.Patch))
 		for _, hit := range secret.Scan(commit.Message) {
 			faults = append(faults, fmt.Sprintf("%sits message holds a secret (%s)", where, hit.Kind))
 		}
 	}
 	return faults
+}
+
+// Unscanned names, for the reviewer, the changed files that are exempt from the secret scan.
+func Unscanned(changes []model.Change, allowSecrets []string) (notes []string) {
+	for _, change := range changes {
+		if change.Kind != model.Deleted && contract.Match(allowSecrets, change.Path) {
+			notes = append(notes, "not scanned for secrets, as the config allows: "+name(change.Path))
+		}
+	}
+	return notes
 }
 
 // addNew adds the faults that are not already there.
@@ -44,13 +55,16 @@ func addNew(faults []string, prefix string, more []string) []string {
 func namedFault(file string) string { return name(file) + " is a secrets file by its name" }
 
 // leaks scans what a diff adds. What it leaves or removes is no news.
-func leaks(diff []byte) []string {
+func (in Input) leaks(diff []byte) []string {
 	files, err := patch.Parse(diff)
 	if err != nil {
 		return []string{unreadable}
 	}
 	var faults []string
 	for _, file := range files {
+		if contract.Match(in.AllowSecrets, file.Path) {
+			continue
+		}
 		if len(file.Added) > 0 && secret.ByName(file.Path) {
 			faults = append(faults, namedFault(file.Path))
 		}

@@ -34,8 +34,10 @@ type Repo struct {
 type Verify struct {
 	Steps []Step `key:"steps"`
 	// TestPaths is empty for the usual names of test files.
-	TestPaths []string      `key:"test_paths" is:"glob"`
-	Timeout   time.Duration `key:"timeout_seconds" is:"positive"`
+	TestPaths []string `key:"test_paths" is:"glob"`
+	// AllowSecrets holds globs of the files that the audit does not scan for secrets.
+	AllowSecrets []string      `key:"allow_secrets" is:"glob"`
+	Timeout      time.Duration `key:"timeout_seconds" is:"positive"`
 }
 
 // Step is a shell command to run, notes for the author, or both.

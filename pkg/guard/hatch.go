@@ -63,13 +63,15 @@ func (s *session) touches(effects []shell.Effect) (touches []touch) {
 	return touches
 }
 
-// changes lists what the run has changed so far, committed or not.
+// changes lists what the run has changed so far, committed or not. As for the engine, people's
+// commits do not count.
 func (s *session) changes(ctx context.Context) ([]model.Change, error) {
 	tree, err := s.repo().Tree(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return s.repo().Changes(ctx, s.BaseCommit, tree)
+	ours, _, err := s.repo().Attribute(ctx, s.BaseCommit, s.Progress.Kept, tree)
+	return ours, err
 }
 
 // outgrows reports whether touches would leave a change larger than it is and than the limit,

@@ -36,6 +36,14 @@ func TestInlineTrackCountsCommittedFiles(t *testing.T) {
 	w.expect(hatch, "Write src/ninth.js")
 }
 
+func TestInlineTrackDoesNotCountPeoplesCommits(t *testing.T) {
+	t.Parallel()
+	w := inline(t, 8)
+	theirs := w.worktree.Commit("A reviewer's work", nil)
+	w.expect(hatch, "Write src/ninth.js")
+	w.change(func(run *model.Run) { run.Progress.Kept = []string{theirs} }).expect(nobody, "Write src/ninth.js")
+}
+
 func TestInlineRunPastItsLimitCanStillShrink(t *testing.T) {
 	t.Parallel()
 	w := inline(t, 9)

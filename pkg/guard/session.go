@@ -30,6 +30,9 @@ type record struct {
 		Track     model.Track `json:"track"`
 		Forbidden []string    `json:"forbidden"`
 	} `json:"seal"`
+	Progress struct {
+		Kept []string `json:"kept"`
+	} `json:"progress"`
 }
 
 // session is an author's session in a run.

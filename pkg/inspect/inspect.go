@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 
 	"cycler/pkg/audit"
 	"cycler/pkg/config"
@@ -19,7 +18,7 @@ import (
 
 // Audit holds a tree of a run's worktree, and its unpushed commits, against the contract.
 func Audit(ctx context.Context, repo git.Repo, run *model.Run, tree string) ([]model.AuditCheck, error) {
-	in := audit.Input{Seal: run.Seal, Declared: run.Declared}
+	in := audit.Input{Seal: run.Seal, Declared: run.Declared, AllowSecrets: run.Limits.AllowSecrets}
 	if run.Sweep != nil {
 		in.MaxFiles = run.Sweep.MaxFiles
 	}
@@ -28,13 +27,17 @@ func Audit(ctx context.Context, repo git.Repo, run *model.Run, tree string) ([]m
 
 	var theirs []string
 	var err error
-	if in.Changes, theirs, err = attribute(ctx, repo, run, tree); err != nil {
+	if in.Changes, theirs, err = repo.Attribute(ctx, run.BaseCommit, run.Progress.Kept, tree); err != nil {
 		return nil, err
 	}
 	if in.Patch, err = repo.TextDiff(ctx, run.BaseCommit, tree, theirs...); err != nil {
 		return nil, err
 	}
-	unpushed, err := repo.Unpushed(ctx, append([]string{run.BaseCommit, run.Pushed}, run.Progress.Kept...)...)
+	published := append([]string{run.BaseCommit, run.Pushed}, run.Progress.Kept...)
+	if in.Stranded, err = repo.Stranded(ctx, tree, published...); err != nil {
+		return nil, err
+	}
+	unpushed, err := repo.Unpushed(ctx, published...)
 	if err != nil {
 		return nil, err
 	}
@@ -64,18 +67,16 @@ func gateSpec(ctx context.Context, repo git.Repo, script []byte, verify config.V
 	if err != nil {
 		return gate.Spec{}, err
 	}
-	spec.Changed = paths(changes)
+	spec.Changed = model.Paths(changes...)
 	if script == nil {
 		spec.Files, err = repo.Files(ctx, tree)
 	}
 	return spec, err
 }
 
-// paths lists the files of a change, with both names of a renamed one.
-func paths(changes []model.Change) []string {
-	var all []string
-	for _, c := range changes {
-		all = append(all, c.Path, c.From)
-	}
-	return slices.DeleteFunc(all, func(path string) bool { return path == "" })
+// Changes returns what a run answers for in a tree: all that differs from its base, less the
+// files that only people's commits changed.
+func Changes(ctx context.Context, repo git.Repo, run *model.Run, tree string) ([]model.Change, error) {
+	ours, _, err := repo.Attribute(ctx, run.BaseCommit, run.Progress.Kept, tree)
+	return ours, err
 }

@@ -108,5 +108,5 @@ func (p place) mark(ctx context.Context, before string, outcome model.Outcome) e
 		return err
 	}
 	return fmt.Errorf("files changed while the gate ran: %s\nfix: run gate-resolve again",
-		text.Cut(strings.Join(paths(changes), ", "), 400))
+		text.Cut(strings.Join(model.Paths(changes...), ", "), 400))
 }

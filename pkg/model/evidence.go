@@ -28,6 +28,16 @@ type Change struct {
 	From string     `json:"from,omitempty"` // the old path of a rename
 }
 
+// Paths lists the files of some changes, with both names of a renamed one.
+func Paths(changes ...Change) (paths []string) {
+	for _, c := range changes {
+		if paths = append(paths, c.Path); c.From != "" {
+			paths = append(paths, c.From)
+		}
+	}
+	return paths
+}
+
 // AuditCheck is one of the audit's checks. With no faults it is clean.
 type AuditCheck struct {
 	Name   string   `json:"name"`

@@ -46,7 +46,9 @@ type Sweep struct {
 type Limits struct {
 	InlineFiles int      `json:"inline_files"`
 	FullPaths   []string `json:"full_paths,omitempty"` // closed to the inline track
-	Config      string   `json:"config"`               // the config file's path
+	// AllowSecrets is for the audit. The engine takes it from the config each time it starts.
+	AllowSecrets []string `json:"allow_secrets,omitempty"`
+	Config       string   `json:"config"` // the config file's path
 }
 
 // TaskKind says what the author is asked for.

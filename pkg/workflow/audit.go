@@ -57,6 +57,7 @@ func (e *engine) audit(ctx context.Context) error {
 		return err
 	}
 	e.Evidence.Watch = audit.Watch(changes, patch, func(path string) bool { return gate.IsTest(e.settings.Verify.TestPaths, path) })
+	e.Evidence.Watch = append(e.Evidence.Watch, audit.Unscanned(changes, e.Limits.AllowSecrets)...)
 	if e.Seal.Track == model.TrackInline {
 		e.next()
 		return nil
@@ -76,13 +77,18 @@ func (e *engine) alreadyPushed(ctx context.Context, tree string) (bool, error) {
 	return e.repo.Clean(ctx)
 }
 
+// advice names the way out of a dirty check, where that is not the author's to take.
+var advice = map[string]string{
+	"secrets": "\nfix: take it out. If it is no secret and must stay, ask a person to list the file under verify.allow_secrets in cycler's config",
+}
+
 // auditFaults adds what only the engine knows to the audit's arithmetic.
 func (r record) auditFaults(checks []model.AuditCheck, changes []model.Change, branch string) (why string, faults []string) {
 	var names []string
 	add := func(name, fault string) { names, faults = append(names, name), append(faults, fault) }
 	for _, check := range checks {
 		if len(check.Faults) > 0 {
-			add(check.Name, audit.Line(check))
+			add(check.Name, audit.Line(check)+advice[check.Name])
 		}
 	}
 	if len(changes) == 0 {

@@ -60,6 +60,7 @@ func open(home state.Home, holder *state.Holder, env proc.Env, clk clock.Clock, 
 	if err != nil {
 		return nil, err
 	}
+	run.Limits.AllowSecrets = cfg.RepoFor(run.Repo).Verify.AllowSecrets
 	return &engine{
 		record: record{Run: run, now: clk.Now, maxSteers: cfg.Steering.MaxRounds},
 		holder: holder, home: home, env: env, cfg: cfg, log: log,
