@@ -76,6 +76,8 @@ type Handoff struct {
 	Summary  string        `json:"summary"`
 	Declared []Declared    `json:"declared,omitempty"`
 	Replies  []Answer      `json:"replies,omitempty"`
+	// Overview replaces the pull request's summary, when a fix has made that untrue.
+	Overview string `json:"overview,omitempty"`
 	// Revise asks to reopen the contract. It counts only after a person has spoken.
 	Revise bool `json:"revise_contract,omitempty"`
 }

@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Progress is the engine's own bookkeeping.
 type Progress struct {
 	// These outlive a cycle.
@@ -36,6 +38,8 @@ type Progress struct {
 	Fault string `json:"fault,omitempty"`
 	// Drifts counts the times that a gate or hook changed the tree under the engine.
 	Drifts int `json:"drifts,omitempty"`
+	// Laps counts the times that the engine went back by itself for a merge.
+	Laps int `json:"laps,omitempty"`
 	// BaseGate is the gate's outcome on the base commit, once a red gate has raised the question.
 	BaseGate Outcome `json:"base_gate,omitempty"`
 
@@ -70,7 +74,9 @@ type Progress struct {
 }
 
 func (p Progress) carried() Progress {
-	return Progress{Tasks: p.Tasks, Events: p.Events, Owed: p.Owed, Kept: p.Kept, Unheard: p.Unheard}
+	// What people said is still to be answered. What CI said was about the work of the last cycle.
+	unanswered := slices.DeleteFunc(slices.Clone(p.Heard), func(m Message) bool { return m.Kind == MsgCI })
+	return Progress{Tasks: p.Tasks, Events: p.Events, Owed: p.Owed, Kept: p.Kept, Unheard: append(unanswered, p.Unheard...)}
 }
 
 // Column is a place on the board by its meaning; the config and the team give it a name.

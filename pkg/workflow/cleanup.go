@@ -15,7 +15,7 @@ import (
 func (e *engine) cleanup(ctx context.Context) error {
 	if e.PullOpen() && e.Progress.MergeBase {
 		e.Progress.Latest = ""
-		e.enter(model.PhaseImplement)
+		e.lap("the worktree is never clean enough to merge "+e.Repo.Base+" into", "")
 		return nil
 	}
 	e.chargeSession(ctx)

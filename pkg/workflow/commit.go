@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"cycler/pkg/audit"
 	"cycler/pkg/git"
+	"cycler/pkg/inspect"
 	"cycler/pkg/model"
 	"cycler/pkg/text"
 )
@@ -17,6 +19,9 @@ const subjectSize = 72
 func (e *engine) commit(ctx context.Context) error {
 	if drifted, err := e.checkTree(ctx); err != nil || drifted {
 		return err
+	}
+	if branch, err := e.repo.CurrentBranch(ctx); err != nil || branch != e.Branch {
+		return e.historyDrifted(err)
 	}
 	head, err := e.repo.CommitTree(ctx, e.redact(e.commitMessage()))
 	if err != nil {
@@ -34,6 +39,10 @@ func (e *engine) commit(ctx context.Context) error {
 	if drifted, err := e.checkTree(ctx); err != nil || drifted {
 		return err
 	}
+	// The same tree says nothing of the commits that lead to it, which a test or hook can make.
+	if checks, err := inspect.Audit(ctx, e.repo, e.Run, e.Evidence.Tree); err != nil || !audit.Clean(checks) {
+		return e.historyDrifted(err)
+	}
 
 	if err := e.mayPush(ctx); err != nil || e.Status != model.Working {
 		return err
@@ -47,6 +56,15 @@ func (e *engine) commit(ctx context.Context) error {
 	e.Progress.Unheard = slices.DeleteFunc(e.Progress.Unheard, func(m model.Message) bool { return m.Kind == model.MsgCI && m.Commit != head })
 	e.next()
 	return nil
+}
+
+// historyDrifted sends a branch that has changed under its tree back to the audit, unless
+// looking at it failed.
+func (r record) historyDrifted(err error) error {
+	if err == nil {
+		r.drifted([]string{"HEAD"})
+	}
+	return err
 }
 
 // mayPush ends the run if its pull request is over: a push would bring a deleted branch back.
@@ -63,7 +81,7 @@ func (e *engine) mayPush(ctx context.Context) error {
 func (e *engine) refused(ctx context.Context, err error) error {
 	if rejected, ok := errors.AsType[*git.RejectedError](err); ok && rejected.Behind {
 		e.Progress.Sync = true
-		e.enter(model.PhaseImplement)
+		e.lap("the push is refused as behind the remote branch, whatever is merged", output(e.redact(rejected.Output)))
 		return nil
 	}
 	hook, ok := errors.AsType[*git.HookError](err)

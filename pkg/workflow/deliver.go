@@ -26,7 +26,8 @@ func (e *engine) deliver(ctx context.Context, leaving bool) error {
 		if err := e.send(ctx, event); err != nil {
 			e.log.Warn("not delivered", "error", e.redact(err.Error()))
 			if ctx.Err() != nil || staysOwed(event, err) {
-				e.stuck = true
+				// One that is refused outright would silence all that follow it, for good.
+				e.stuck = e.stuck || !leaving || ctx.Err() != nil || mayPass(err)
 				continue
 			}
 		}
@@ -41,9 +42,13 @@ func (e *engine) deliver(ctx context.Context, leaving bool) error {
 // staysOwed keeps what a person must hear until there is nowhere to say it. The rest is
 // given up once it is refused, since the refusal would only come again.
 func staysOwed(event model.Event, err error) bool {
-	_, passes := pauseFor(err)
 	mustBeHeard := event.Comment != "" || event.Notice != nil
-	return passes || errors.Is(err, model.ErrSignedOut) || mustBeHeard && !errors.Is(err, model.ErrNotFound)
+	return mayPass(err) || mustBeHeard && !errors.Is(err, model.ErrNotFound)
+}
+
+func mayPass(err error) bool {
+	_, passes := pauseFor(err)
+	return passes || errors.Is(err, model.ErrSignedOut)
 }
 
 func (e *engine) send(ctx context.Context, event model.Event) error {

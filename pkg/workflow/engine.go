@@ -95,6 +95,7 @@ func (e *engine) loop(ctx context.Context) error {
 		}
 		for _, m := range mail {
 			e.log.Info("message", "kind", m.Kind)
+			m.Text = e.redact(m.Text)
 			e.take(m)
 		}
 		e.rouse()

@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"cycler/pkg/contract"
 	"cycler/pkg/model"
@@ -61,7 +62,7 @@ func (e *engine) takeHandIn(ctx context.Context) (took bool, err error) {
 	handoff := model.Handoff{Status: model.HandoffDone}
 	if written != "" {
 		handoff, err = parseHandoff(written)
-		handoff.Summary = e.redact(handoff.Summary)
+		e.redactHandoff(&handoff)
 	}
 	if err != nil {
 		e.redo("the author hands in nothing that can be read", text.Inline(e.redact(err.Error())))
@@ -93,6 +94,18 @@ func (e *engine) takeHandIn(ctx context.Context) (took bool, err error) {
 	return true, nil
 }
 
+// redactHandoff comes first, since the author's words are kept in the record, and are cut and
+// escaped on their way out.
+func (e *engine) redactHandoff(h *model.Handoff) {
+	h.Summary, h.Overview = e.redact(h.Summary), e.redact(h.Overview)
+	for i, answer := range h.Replies {
+		h.Replies[i].Text = e.redact(answer.Text)
+	}
+	for i, declared := range h.Declared {
+		h.Declared[i].Reason = e.redact(declared.Reason)
+	}
+}
+
 // longOnly quotes what a reason has had to cut short.
 func longOnly(summary string) string {
 	if len(summary) < reasonSize/2 {
@@ -112,7 +125,7 @@ func (e *engine) takeWork(ctx context.Context, draft string, handoff model.Hando
 		e.redo("the author wants another contract", "Only a person's reply can reopen the sealed contract. Keep to it, or ask.")
 		return nil
 	case e.Task.Kind == model.TaskResolve:
-		return e.takeResolution(handoff)
+		return e.takeResolution(ctx, handoff)
 	case e.Task.Kind == model.TaskImplement:
 		changed, err := e.changedSince(ctx, e.BaseCommit)
 		if err != nil {
@@ -123,6 +136,16 @@ func (e *engine) takeWork(ctx context.Context, draft string, handoff model.Hando
 			return nil
 		}
 		e.Summary = handoff.Summary
+	case strings.TrimSpace(handoff.Overview) != "":
+		e.Summary = handoff.Overview
+	case e.Progress.MayRevise && e.Evidence.Tree != "": // a person's words may have changed what the work is
+		changed, err := e.changedSince(ctx, e.Evidence.Tree)
+		if err != nil {
+			return err
+		}
+		if len(changed) > 0 {
+			e.Summary = paragraphs(e.Summary, "After feedback: "+handoff.Summary)
+		}
 	}
 	e.noteWork(handoff)
 	e.enter(model.PhaseAudit)

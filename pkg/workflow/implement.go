@@ -117,23 +117,33 @@ func (e *engine) mergeRemote(ctx context.Context, base string) error {
 	return err
 }
 
-// repin moves the pinned base up to what a merge has brought in, and never back.
+// repin moves the pinned base up to what a merge has brought in. Only a base whose history
+// was rewritten can take it anywhere else.
 func (e *engine) repin(ctx context.Context, tip, base string) error {
 	shared, err := e.repo.MergeBase(ctx, tip, base)
 	if err != nil || shared == e.BaseCommit {
 		return err
 	}
 	newer, err := e.repo.IsAncestor(ctx, e.BaseCommit, shared)
-	if newer {
-		e.BaseCommit, e.Progress.BaseGate = shared, model.NotRun
+	if newer || shared == base {
+		e.BaseCommit, e.Progress.BaseGate, e.Evidence.RedBase = shared, model.NotRun, ""
 		e.Progress.Furnish = true
+		return e.repo.PinDesk(ctx, shared)
 	}
 	return err
 }
 
 var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) `)
 
-func (e *engine) takeResolution(handoff model.Handoff) error {
+func (e *engine) takeResolution(ctx context.Context, handoff model.Handoff) error {
+	if abandoned, err := e.mergeAbandoned(ctx); err != nil {
+		return err
+	} else if abandoned {
+		if e.Progress.Conflicts, err = e.repo.Merge(ctx, e.BaseCommit); err == nil {
+			e.redo("the author abandons the merge", "The merge was abandoned, so cycler has begun it again. Resolve it, and leave it open.")
+		}
+		return err
+	}
 	marked := slices.DeleteFunc(slices.Clone(e.Progress.Conflicts), func(path string) bool {
 		content, _ := text.ReadFile(e.deskPath(path), conflictSize) // a file that is gone or binary has no markers
 		return !conflictMarker.MatchString(content)
@@ -148,3 +158,13 @@ func (e *engine) takeResolution(handoff model.Handoff) error {
 }
 
 const conflictSize = 64 << 20
+
+// mergeAbandoned reports whether the branch would lack the base that its diff is taken from,
+// and so undo what is new there.
+func (e *engine) mergeAbandoned(ctx context.Context) (bool, error) {
+	if merging, err := e.repo.Merging(ctx); err != nil || merging {
+		return false, err
+	}
+	merged, err := e.repo.IsAncestor(ctx, e.BaseCommit, "HEAD")
+	return !merged, err
+}

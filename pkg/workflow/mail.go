@@ -64,7 +64,10 @@ func (r record) pullEnded(state model.PullState) {
 	if !r.PullOpen() {
 		return
 	}
-	r.Pull.State, r.Progress.Unheard = state, nil
+	r.Pull.State, r.Progress.Heard, r.Progress.Unheard = state, nil, nil
+	if r.midRound() {
+		r.comment(r.leftBehindComment())
+	}
 	if r.Status != model.Released {
 		r.end(model.Ended, string(state)+" "+r.Pull.URL)
 	}
@@ -72,6 +75,13 @@ func (r record) pullEnded(state model.PullState) {
 		r.move(model.ColumnDone)
 		r.owe(model.Event{Learn: &model.Edits{Pull: r.Pull.Number, From: r.Pushed}})
 	}
+}
+
+// midRound reports whether the run has work in hand that it has not pushed.
+func (r record) midRound() bool {
+	phases := r.Workflow.Phases()
+	unpushed := r.Task != nil || r.Progress.Shelved != nil || slices.Index(phases, r.Phase) < slices.Index(phases, model.PhasePR)
+	return unpushed && (r.Status == model.Working || r.Status == model.Parked)
 }
 
 // hear marks what has been said as put before the author.
@@ -112,7 +122,7 @@ func (r record) rouse() {
 	}
 	finished := r.Status == model.Done
 	r.Status, r.Reason, r.Question = model.Working, "", false
-	p.Rounds, p.Drifts = nil, 0
+	p.Rounds, p.Drifts, p.Laps = nil, 0, 0
 	r.resume(finished, approved, len(said) > 0)
 }
 
@@ -130,9 +140,9 @@ func (r record) resume(finished, approved, said bool) {
 		r.enter(r.Phase)
 		shelved.Tries = 0
 		r.assign(*shelved)
-	case r.pastImplement():
+	case r.pastImplement(), r.Phase == model.PhaseImplement:
 		p.Sync = true
-		if said {
+		if said && p.Due == "" {
 			p.Due = model.TaskFix
 		}
 		r.enter(model.PhaseImplement)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"cycler/pkg/model"
 	"cycler/pkg/skillpack"
@@ -44,6 +45,9 @@ func (e *engine) furnish(ctx context.Context, dir string) error {
 
 // rejoinBranch puts a later cycle back on the work of the one before.
 func (e *engine) rejoinBranch(ctx context.Context) error {
+	if err := e.catchUpWithPull(ctx); err != nil {
+		return err
+	}
 	if e.Pull != nil && e.Pull.State == model.PullMerged {
 		return e.startAfresh(ctx)
 	}
@@ -66,7 +70,26 @@ func (e *engine) rejoinBranch(ctx context.Context) error {
 		return err
 	}
 	e.Progress.Sync = true
-	e.BaseCommit, err = e.repo.MergeBase(ctx, "HEAD", e.BaseCommit)
+	base, err := e.repo.MergeBase(ctx, "HEAD", e.BaseCommit)
+	if err != nil {
+		return err
+	}
+	e.BaseCommit = base
+	return e.repo.PinDesk(ctx, base)
+}
+
+// catchUpWithPull learns what became of the pull request while the run was stopped, and so unwatched.
+func (e *engine) catchUpWithPull(ctx context.Context) error {
+	if e.Pull == nil || e.Pull.State == model.PullMerged {
+		return nil
+	}
+	pull, err := e.forge.Pull(ctx, e.Pull.Number)
+	if err == nil {
+		e.Pull.State = pull.State
+	}
+	if errors.Is(err, model.ErrNotFound) {
+		return nil
+	}
 	return err
 }
 
@@ -82,8 +105,9 @@ func (e *engine) startAfresh(ctx context.Context) error {
 	e.BaseCommit, e.Branch, e.Pushed, e.Pull = base, "", "", nil
 	e.Superseded, e.Summary, e.Declared = "", "", nil
 	e.Evidence, e.Review, e.Progress.Kept = model.Evidence{}, model.Reviewed{}, nil
+	e.Progress.Unheard = slices.DeleteFunc(e.Progress.Unheard, steers) // they were about the old pull request
 	e.Progress.Afresh = true
-	return e.archiveDesk()
+	return errors.Join(e.repo.PinDesk(ctx, base), e.archiveDesk())
 }
 
 // changedSince lists the files in which the worktree differs from a commit or tree.

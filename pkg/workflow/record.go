@@ -14,7 +14,9 @@ const (
 	// maxRounds is how often one phase may send the work back before a person is asked.
 	maxRounds = 2
 	// maxRedos is how often a hand-in may be refused for its form, which is cheap to mend.
-	maxRedos   = 4
+	maxRedos = 4
+	// maxLaps is how often the engine may go back for a merge, each time through a paid audit.
+	maxLaps    = 3
 	reasonSize = 400
 )
 
@@ -98,6 +100,15 @@ func (r record) drifted(files []string) {
 	}
 	r.park("files keep changing after the audit: "+listed(files),
 		"The gate or a commit hook writes them. Have git ignore them, or make what is written stable.")
+}
+
+// lap goes back to merge what others have pushed. That costs no round, so it has its own cap.
+func (r record) lap(why, detail string) {
+	if r.Progress.Laps++; r.Progress.Laps > maxLaps {
+		r.park(why, detail)
+		return
+	}
+	r.enter(model.PhaseImplement)
 }
 
 // reopenContract breaks the seal, which only a person's words can lead to.

@@ -87,6 +87,11 @@ func (r record) cancelledComment() string {
 	return fmt.Sprintf("Stopped: %s. The work is kept in %s.", strings.TrimSuffix(text.Inline(r.Reason), "."), text.Code(r.Worktree))
 }
 
+func (r record) leftBehindComment() string {
+	return fmt.Sprintf("The pull request was %s before this round was finished. What was not pushed is kept in %s; `/cycler:delegate %s` takes it up again.",
+		r.Pull.State, text.Code(r.Worktree), r.Key)
+}
+
 func (r record) releasedComment() string {
 	return fmt.Sprintf("Stopped by hand. The worktree %s is yours; `/cycler:delegate %s` hands it back.", text.Code(r.Worktree), r.Key)
 }

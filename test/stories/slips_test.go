@@ -1,0 +1,93 @@
+package stories
+
+import (
+	"strings"
+	"testing"
+
+	"cycler/pkg/model"
+	"cycler/test/rig"
+)
+
+func TestTheAuthorsEnvironmentCannotChooseTheJudge(t *testing.T) {
+	t.Parallel()
+	w, key := sealed(t, rig.Options{}, "Track: full")
+	w.Write(w.Dir, rig.Files{"lenient": "#!/bin/sh\n"})
+	w.Env["CLAUDE_BIN"] = w.Dir + "/lenient"
+	says(t, w.Do(key, rig.Solve()...), "DONE")
+	if len(w.Hearings()) != 5 {
+		t.Errorf("the configured judges were called %d times", len(w.Hearings()))
+	}
+}
+
+func TestCommitsMadeAfterTheAuditAreNotPushed(t *testing.T) {
+	t.Parallel()
+	// Each leaves the tree as it was audited, as a test that runs git in the wrong folder can.
+	for name, c := range map[string]struct{ gate, fault string }{
+		"a secret":       {"echo ghp_$(printf aB3dE6%.0s 1 2 3 4 5 6) > k; git add k; git commit -qm k; git rm -q k", "unpushed commit"},
+		"another branch": {"git commit -qm wip src; git switch -qc other", "left its branch"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, key := sealed(t, withGate(c.gate), "Track: full")
+			says(t, w.Do(key, rig.Solve()...), "TASK fix", c.fault)
+			if got := w.Git(w.Repo.Dir, "branch", "--format=%(refname:short)"); got != "main" {
+				t.Errorf("the remote has the branches:\n%s", got)
+			}
+		})
+	}
+}
+
+func TestAPushThatIsAlwaysBehindParksTheRun(t *testing.T) {
+	t.Parallel()
+	w, key := sealed(t, rig.Options{}, "Track: full")
+	fork, other := w.AddRepo("member/fork", rig.Files{"OTHER": "x\n"})
+	w.Git(other, "push", "origin", "main:"+w.Run(key).Branch)
+	w.Git(w.Checkout, "config", "remote.origin.pushurl", fork.Dir)
+	w.SetJudge(func(h rig.Hearing) string {
+		if h.Nth > 5 {
+			return rig.Silence // or this test would never end
+		}
+		return ""
+	})
+	says(t, w.Do(key, rig.Solve()...), "PARKED commit: the push is refused")
+}
+
+func TestABaseWhoseHistoryWasRewrittenIsMergedOnce(t *testing.T) {
+	s := steer(t, rig.Options{Author: turns{{model.TaskResolve, 1}: resolution}.author})
+	s.push("main", "member", "NEWS", "x\n")
+	s.until(model.Done)
+	s.Write(s.Checkout, rig.Files{"NEWS": "x\n", rig.Source: clashing})
+	s.Git(s.Checkout, "add", "--all")
+	s.Git(s.Checkout, "commit", "-m", "The same news, and cents")
+	s.Git(s.Checkout, "push", "--force", "origin", "main")
+
+	s.until(model.Done)
+	s.asked("contract implement resolve")
+	s.onBranch(s.Repo.Head("main"))
+}
+
+func TestAMergeThatTheAuthorAbandonsIsBegunAgain(t *testing.T) {
+	s := steer(t, rig.Options{Author: turns{
+		{model.TaskResolve, 1}: {rig.Sh("git merge --abort"), rig.Done("No conflict is left.")},
+		{model.TaskResolve, 2}: resolution,
+	}.author})
+	s.until(model.Done)
+	base := s.push("main", "member", rig.Source, clashing)
+	s.until(model.Done)
+	shows(t, s.asked("contract implement resolve resolve"), "abandoned")
+	s.onBranch(base)
+}
+
+func TestASecretInAMessageOrHandoffIsNotRecorded(t *testing.T) {
+	token := "ghp_" + strings.Repeat("aB3dE6", 6)
+	s := steer(t, rig.Options{Author: turns{{model.TaskImplement, 1}: {
+		rig.Put(rig.Test, rig.Proof), rig.Put(rig.Source, rig.Fixed),
+		rig.HandIn(model.Handoff{Status: model.HandoffDone, Summary: "Done.", Replies: []model.Answer{{ID: "m1", Text: "I used " + token}}}),
+	}, {model.TaskFix, 1}: {rig.Ask("Where does it go?")}}.author})
+	s.until(model.Done)
+	s.reply("Try it with " + token)
+	s.until(model.Parked)
+	if strings.Contains(s.Read(s.Home.RunFile(s.key)), token) {
+		t.Error("the record holds the secret")
+	}
+}

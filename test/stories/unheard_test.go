@@ -1,0 +1,133 @@
+package stories
+
+import (
+	"strings"
+	"testing"
+
+	"cycler/pkg/model"
+	"cycler/test/fakelinear"
+	"cycler/test/rig"
+)
+
+func TestAReplyReachesTheAuthorWhenAMergeParkedTheRun(t *testing.T) {
+	s := steer(t, rig.Options{Author: turns{{model.TaskFix, 1}: {rig.Done("Nothing to add.")}}.author})
+	s.until(model.Done)
+	s.Configure("worktree: {bootstrap: 'exit 1'}")
+	s.push(s.Pull().Head, "reviewer", "NEWS", "x\n")
+	if err := s.Home.Post(s.key, model.Message{ID: "clash", Kind: model.MsgConflict}); err != nil {
+		t.Fatal(err)
+	}
+	if run := s.until(model.Parked); run.Phase != model.PhaseImplement {
+		t.Fatalf("parked at %s", run.Phase)
+	}
+	s.Configure("")
+	s.reply("Mended. Say what it does, too.")
+	s.until(model.Done)
+	shows(t, s.asked("contract implement fix"), "Say what it does, too.")
+}
+
+func TestUnansweredFeedbackOutlivesANewCycle(t *testing.T) {
+	s := steer(t, rig.Options{Author: turns{
+		{model.TaskFix, 1}:       {rig.Ask("In which words?")},
+		{model.TaskImplement, 2}: {rig.Put(rig.Source, rig.Fixed+"# sums its arguments\n"), rig.Done("Says what it does.")},
+	}.author})
+	s.until(model.Done)
+	thread := s.Repo.StartThread(1, "reviewer", rig.Source, 3, "Say what this does.")
+	s.until(model.Parked)
+	s.Exec(s.Dir, "delegate", s.key)
+	run := s.until(model.Done)
+	shows(t, s.asked("contract implement fix contract implement"), "Say what this does.")
+	if got := s.Pull().Thread(thread); len(got) != 2 || !strings.Contains(got[1].Body, run.Pushed) {
+		t.Errorf("the thread is %+v", got)
+	}
+}
+
+func TestANewCycleSeesAMergeThatNobodyWasWatchingFor(t *testing.T) {
+	s := steer(t, rig.Options{Author: turns{{model.TaskImplement, 2}: {
+		rig.Put(rig.Test, rig.Proof+"grep -q sums "+rig.Source+"\n"), rig.Put(rig.Source, rig.Fixed+"# sums\n"), rig.Done("More."),
+	}}.author})
+	s.until(model.Done)
+	s.Exec(s.Dir, "loop-stop", s.key)
+	s.until(model.Released)
+	s.Poll()
+	if err := s.Repo.Merge(1); err != nil {
+		t.Fatal(err)
+	}
+	s.Exec(s.Dir, "delegate", s.key)
+	if run := s.Rest(s.key); run.Status != model.Done || run.Pull.Number != 2 {
+		t.Errorf("the run is %s (%s), with the pull request %+v", run.Status, run.Reason, run.Pull)
+	}
+}
+
+func TestWorkThatAMergeLeavesBehindIsPointedOut(t *testing.T) {
+	s := steer(t, rig.Options{Author: turns{{model.TaskFix, 1}: {rig.Put(rig.Source, rig.Fixed+"# half\n"), rig.Ask("In which words?")}}.author})
+	s.until(model.Done)
+	s.Repo.Comment(1, "reviewer", "Say what this does.")
+	s.until(model.Parked)
+	s.merge()
+	s.saidOnce("before this round was finished")
+}
+
+func TestARefusedCommentHoldsUpNothingElse(t *testing.T) {
+	t.Parallel()
+	w, key := sealed(t, rig.Options{}, "Track: full")
+	w.Linear.Intercept(func(r fakelinear.Request) fakelinear.Fault {
+		if r.Operation == "CreateComment" {
+			return fakelinear.Forbidden
+		}
+		return fakelinear.NoFault
+	})
+	says(t, w.Do(key, rig.Solve()...), "DONE")
+	if issue := w.Linear.Issue(key); issue.State != fakelinear.InReview || len(issue.Attachments) != 1 {
+		t.Errorf("the issue is %s, with the attachments %v", issue.State, issue.Attachments)
+	}
+	w.Linear.Intercept(nil)
+	w.Cycle(key)
+	saidOnce(t, w, key, w.Pull().URL)
+}
+
+func TestAReplyToARunOverItsBudgetIsAnswered(t *testing.T) {
+	s := steer(t, rig.Options{Config: "dispatch: {runtime: claude-headless}\nbudget: {run_usd: 0.005}"})
+	s.until(model.Parked)
+	s.reply("Go on.")
+	s.Poll()
+	s.Poll()
+	s.saidOnce("raise budget.run")
+
+	s.Configure("dispatch: {runtime: claude-headless}")
+	s.until(model.Done)
+	shows(t, s.asked("contract implement"), "Go on.")
+}
+
+func TestReviewByHandKeepsToTheDaysBudget(t *testing.T) {
+	s := steer(t, rig.Options{Config: "budget: {daily_usd: 0.02}"})
+	s.until(model.Done)
+	calls := len(s.Hearings())
+	got := s.Exec(s.Checkout, "review-pr", "1")
+	if got.Code != 1 || !strings.Contains(got.Stderr, "\nfix: wait until midnight") || len(s.Hearings()) != calls {
+		t.Errorf("after %d calls: %+v", calls, got)
+	}
+}
+
+func TestTheReceiptsSummaryFollowsWhatPeopleAskedFor(t *testing.T) {
+	s := steer(t, rig.Options{Author: turns{
+		{model.TaskFix, 1}: {rig.Put(rig.Source, rig.Fixed+"# cents\n"), rig.Done("Prices are cents now.")},
+		{model.TaskFix, 2}: {rig.Done("It needs no rounding.")},
+		{model.TaskFix, 3}: {
+			rig.Put(rig.Source, rig.Fixed+"# euros\n"),
+			rig.Put(model.HandoffFile, `{"status": "done", "summary": "Back to euros.", "overview": "Every price counts, in euros."}`),
+		},
+	}.author})
+	s.until(model.Done)
+	for _, round := range []struct{ ask, shown, gone string }{
+		{"Use cents.", "Prices are cents now.", "\x00"},
+		{"Round it.", "one price early", "no rounding"},
+		{"Use euros after all.", "Every price counts, in euros.", "cents now"},
+	} {
+		s.reply(round.ask)
+		s.until(model.Done)
+		if body := s.Pull().Body; !strings.Contains(body, round.shown) || strings.Contains(body, round.gone) {
+			t.Errorf("after %q the receipt is:\n%s", round.ask, body)
+		}
+	}
+}
