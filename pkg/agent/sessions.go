@@ -17,8 +17,12 @@ import (
 	"cycler/pkg/state"
 )
 
-// minStartTime is the least that a dispatch command gets, however short the grace for a start.
-const minStartTime = 20 * time.Second
+const (
+	// minStartTime is the least that a dispatch command gets, however short the grace for a start.
+	minStartTime = 20 * time.Second
+	// maxLinger is how long a poll waits for a command that turns out to be the author itself.
+	maxLinger = time.Minute
+)
 
 // Activity is what a live session is doing, as Claude Code reports it.
 type Activity string
@@ -30,13 +34,16 @@ const (
 	Waiting Activity = "waiting" // on a prompt
 )
 
-// Session is one of Claude Code's sessions. Start knows only ID, Name and Dir.
+// Session is one of Claude Code's sessions. Start knows only ID, Name, Dir and Command.
 type Session struct {
 	ID           string    `json:"id"`                     // short; empty if a custom command gave none
 	Conversation string    `json:"conversation,omitempty"` // the full id, which ID begins
 	Name         string    `json:"name,omitempty"`
 	Dir          string    `json:"dir"`
 	StartedAt    time.Time `json:"started_at,omitzero"`
+
+	// Command is the dispatch command, if Start has left it at work in the foreground.
+	Command proc.Group `json:"-"`
 
 	Alive      bool     `json:"-"`
 	Activity   Activity `json:"-"` // empty unless Alive
@@ -85,7 +92,8 @@ func NewSessions(env proc.Env, cfg *config.Config, home state.Home) *Sessions {
 }
 
 // Start runs the dispatch command in a run's worktree, and waits for the command to end. It
-// says nothing of whether the session will get anywhere.
+// says nothing of whether the session will get anywhere. A command that does not end, and has
+// set the engine to work, is the author itself and is left running.
 func (s *Sessions) Start(ctx context.Context, run *model.Run) (Session, error) {
 	if err := s.Check(run.Repo.Path); err != nil {
 		return Session{}, err
@@ -94,17 +102,27 @@ func (s *Sessions) Start(ctx context.Context, run *model.Run) (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
-	id, err := s.spawn(ctx, s.fill(words, run), run.Worktree)
+	session, began := Session{Name: run.Key, Dir: run.Worktree}, s.cli.clock.Awake()
+	session.ID, err = s.spawn(ctx, s.fill(words, run), run.Worktree, func(g proc.Group) bool {
+		if s.cli.clock.Awake()-began < min(s.startTime/2, maxLinger) {
+			return false
+		}
+		now, err := s.home.Run(run.Key)
+		if err == nil && now.UpdatedAt.After(run.UpdatedAt) {
+			session.Command = g
+		}
+		return session.Command == g
+	})
 	if errors.Is(err, ErrUntrusted) {
 		err = untrusted(run.Repo.Path)
 	}
-	return Session{ID: id, Name: run.Key, Dir: run.Worktree}, err
+	return session, err
 }
 
 var backgrounded = regexp.MustCompile(`(?m)^backgrounded\W+([0-9a-f]{8})`)
 
 // spawn runs a command that leaves a session behind, and returns the id that it printed.
-func (s *Sessions) spawn(ctx context.Context, args []string, dir string) (string, error) {
+func (s *Sessions) spawn(ctx context.Context, args []string, dir string, leave func(proc.Group) bool) (string, error) {
 	out, err := newSpool(s.cli.env)
 	if err != nil {
 		return "", err
@@ -112,7 +130,7 @@ func (s *Sessions) spawn(ctx context.Context, args []string, dir string) (string
 	defer out.Close()
 	err = proc.Cmd{
 		Args: args, Dir: dir, Env: s.cli.env.With(s.whereabouts()),
-		Stdout: out.File, Stderr: out.File, Timeout: s.startTime, Spawns: true,
+		Stdout: out.File, Stderr: out.File, Timeout: s.startTime, Spawns: true, Leave: leave,
 	}.Run(ctx)
 	said := out.String()
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
@@ -172,7 +190,7 @@ func (s *Sessions) Resume(ctx context.Context, session Session, text string) (Se
 	if err := s.Stop(ctx, session); err != nil {
 		return Session{}, err
 	}
-	id, err := s.spawn(ctx, []string{s.cli.settings.Bin, "--background", "--resume", session.Conversation, "--", text}, session.Dir)
+	id, err := s.spawn(ctx, []string{s.cli.settings.Bin, "--background", "--resume", session.Conversation, "--", text}, session.Dir, nil)
 	if err != nil {
 		return Session{}, err
 	}

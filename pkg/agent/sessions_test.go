@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"cycler/pkg/clock"
 	"cycler/pkg/model"
 	"cycler/pkg/proc"
 )
@@ -192,5 +193,25 @@ func TestAResumeThatMadeACopyIsUndone(t *testing.T) {
 	wantError(t, err, "copy")
 	if diff := cmp.Diff("stop aaaaaaaa\n--background --resume aaaaaaaa-1 -- go on\nstop 0123abcd\n", s.read("calls")); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestACommandInTheForegroundIsLeftOnlyIfItHasSetTheEngineToWork(t *testing.T) {
+	t.Parallel()
+	for name, worked := range map[string]bool{"the author": true, "a start that stalls": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newStub(t, "exec sleep 600")
+			sessions, run := s.sessions(), s.runOf("A bug")
+			sessions.cli.clock, sessions.startTime = clock.System(), 4*time.Second
+			if worked {
+				s.write("state/runs/ENG-1.json", `{"key": "ENG-1", "status": "working", "updated_at": "2030-03-01T12:00:00Z"}`)
+			}
+			session, err := sessions.Start(t.Context(), run)
+			defer session.Command.End()
+			if session.Command.Lives() != worked || errors.Is(err, proc.ErrTimeout) == worked {
+				t.Errorf("got %+v, %v", session, err)
+			}
+		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"cycler/pkg/agent"
 	"cycler/pkg/model"
+	"cycler/pkg/proc"
 	"cycler/pkg/queue"
 	"cycler/pkg/scheduler"
 	"cycler/pkg/skillpack"
@@ -38,7 +39,7 @@ func (s *pass) listed(it *item) bool {
 	if it.run != nil {
 		session = usesSession(it.run)
 	}
-	return it.Session != "" || session && !s.sessions.OwnCommand()
+	return it.Session != "" || session && !s.sessions.OwnCommand() && it.Command == proc.Group{}
 }
 
 // sessionsOf returns the sessions in the item's worktree, the newest last.
@@ -65,6 +66,8 @@ func (s *pass) author(it *item, sessions []agent.Session) (agent.Session, queue.
 		}
 	}
 	switch {
+	case it.Command != proc.Group{} && !it.Command.Lives():
+		return session, queue.Dead
 	case !s.listed(it):
 		return session, queue.Unlisted
 	case session.Ended:
@@ -86,6 +89,7 @@ func visited(sessions []agent.Session) bool {
 }
 
 func (s *pass) stopSessions(ctx context.Context, it *item) error {
+	it.Command.End()
 	sessions, err := s.sessionsOf(ctx, it)
 	for _, session := range sessions {
 		if !session.Ended && !session.Interactive {
@@ -102,7 +106,9 @@ func (s *pass) startSession(ctx context.Context, it *item) (agent.Session, error
 		s.log.Warn("skill pack", "warning", warning)
 	}
 	s.listing = nil
-	return s.sessions.Start(ctx, it.run)
+	session, err := s.sessions.Start(ctx, it.run)
+	it.Command = session.Command
+	return session, err
 }
 
 // reviveSession carries the run's conversation on, or starts a new one where that cannot be had.
@@ -112,7 +118,8 @@ func (s *pass) reviveSession(ctx context.Context, it *item) error {
 	if err != nil {
 		return &model.OutageError{Service: "Claude Code", Err: err} // a start now could make a twin
 	}
-	session, author := s.author(it, sessions)
+	session, _ := s.author(it, sessions)
+	unlisted := !s.listed(it)
 	defer func() { s.listing = nil }()
 	// A session that never began may not know the workflow, and so gets no second try.
 	if session.Conversation != "" && it.begun() {
@@ -129,7 +136,7 @@ func (s *pass) reviveSession(ctx context.Context, it *item) error {
 	if err := s.stopSessions(ctx, it); err != nil {
 		return err
 	}
-	if session, err = s.startSession(ctx, it); err != nil || author == queue.Unlisted && session.ID == "" {
+	if session, err = s.startSession(ctx, it); err != nil || unlisted && session.ID == "" {
 		return err
 	}
 	it.Session = session.ID

@@ -8,6 +8,8 @@ import (
 
 	"cycler/pkg/agent"
 	"cycler/pkg/model"
+	"cycler/pkg/proc"
+	"cycler/test/fakelinear"
 )
 
 func TestSessionInTroubleIsResumedUpToItsAttempts(t *testing.T) {
@@ -233,4 +235,32 @@ func TestOutageIsRetriedInSilenceAtNoCost(t *testing.T) {
 	w.launched("start " + key)
 	w.said(key, "claude attach")
 	w.noticed(model.NoticeNeedsYou) // it has lasted for over an hour
+}
+
+func TestACommandInTheForegroundIsRestartedWhenItDiesAndEndedWithItsRun(t *testing.T) {
+	w := newWorld(t, "")
+	w.sessions.own = true
+	sleeper := func() (group proc.Group) {
+		leave := func(g proc.Group) bool { group = g; return true }
+		w.must(proc.Cmd{Args: []string{"sleep", "600"}, Env: w.env, Spawns: true, Leave: leave}.Run(t.Context()))
+		t.Cleanup(group.End)
+		return group
+	}
+	first, second := sleeper(), sleeper()
+	w.sessions.command = first
+	key := w.working()
+	w.poll("0 started", "1 running")
+
+	first.End()
+	w.sessions.command = second
+	w.poll("1 started")
+	if !second.Lives() {
+		t.Fatal("the author of a working run was ended")
+	}
+
+	w.linear.Update(key, func(issue *fakelinear.Issue) { issue.Delegated = false })
+	w.poll("0 running")
+	if second.Lives() {
+		t.Error("the author has outlived its run")
+	}
 }

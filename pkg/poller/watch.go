@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"cycler/pkg/model"
+	"cycler/pkg/proc"
 	"cycler/pkg/queue"
 )
 
@@ -39,6 +40,8 @@ type watch struct {
 	Owed []comment `json:"owed,omitempty"`
 	// Told is the id of the last comment that a later poll would otherwise send again.
 	Told string `json:"told,omitempty"`
+	// Command is a dispatch command that has stayed in the foreground, as the author.
+	Command proc.Group `json:"command,omitzero"`
 
 	cycle
 }

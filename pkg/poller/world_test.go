@@ -267,6 +267,8 @@ type fakeSessions struct {
 
 	own                          bool
 	startErr, resumeErr, listErr error
+	// command is what a start leaves in the foreground.
+	command proc.Group
 	// around runs in place of a start, which it may call.
 	around func(start func())
 }
@@ -290,6 +292,7 @@ func (f *fakeSessions) Start(_ context.Context, run *model.Run) (session agent.S
 	} else {
 		start()
 	}
+	session.Command = f.command
 	return session, nil
 }
 

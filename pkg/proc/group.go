@@ -17,13 +17,16 @@ type Group struct {
 
 // End ends the group, unless its id has gone to another process.
 func (g Group) End() {
-	// A group can outlive its leader, and while it does the id is not given out again.
-	if start, alive := startTime(g.PID); alive && start != g.Start {
-		return
-	}
-	if g.PID > 1 && sameBoot(g.Start) {
+	if g.Lives() {
 		endGroup(g.PID)
 	}
+}
+
+// Lives reports whether the group still has a process.
+func (g Group) Lives() bool {
+	// A group can outlive its leader, and while it does the id is not given out again.
+	start, alive := startTime(g.PID)
+	return g.PID > 1 && sameBoot(g.Start) && (!alive || start == g.Start) && groupLives(g.PID)
 }
 
 func endGroup(pid int) {

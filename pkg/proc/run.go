@@ -22,6 +22,7 @@ const (
 	defaultTimeout = 2 * time.Minute
 	// pipeGrace is how long a child's leftovers may keep its output open after it has exited.
 	pipeGrace  = time.Second
+	leaveCheck = 250 * time.Millisecond
 	stderrKept = 8 << 10
 )
 
@@ -50,6 +51,9 @@ type Cmd struct {
 	Timeout time.Duration
 	// Spawns spares what a successful child leaves running, for one whose job is to start something.
 	Spawns bool
+	// Leave is asked now and then while a child that Spawns is running. Once it says yes, Run
+	// returns nil and the group is the caller's to end. The child's output must go to files.
+	Leave func(Group) bool
 }
 
 // Run runs the command in a process group of its own, and leaves that group empty.
@@ -80,7 +84,7 @@ func (c Cmd) Run(ctx context.Context) error {
 		defer observe(ctx, cmd.Process.Pid)()
 	}
 	stop := context.AfterFunc(ctx, func() { endGroup(cmd.Process.Pid) })
-	err = cmd.Wait()
+	err = c.wait(cmd)
 	interrupted := !stop()
 	if interrupted || !c.Spawns {
 		endGroup(cmd.Process.Pid)
@@ -97,6 +101,23 @@ func (c Cmd) Run(ctx context.Context) error {
 		return nil
 	}
 	return err
+}
+
+func (c Cmd) wait(cmd *exec.Cmd) error {
+	if c.Leave == nil {
+		return cmd.Wait()
+	}
+	start, _ := startTime(cmd.Process.Pid) // it has not been waited for, so it is there
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	for !c.Leave(Group{PID: cmd.Process.Pid, Start: start}) {
+		select {
+		case err := <-ended:
+			return err
+		case <-time.After(leaveCheck):
+		}
+	}
+	return nil
 }
 
 // Output runs the command and returns its stdout, also when it fails.
