@@ -3,6 +3,8 @@ package workflow
 import (
 	"context"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -52,17 +54,46 @@ func (e *engine) audit(ctx context.Context) error {
 		return nil
 	}
 
+	ignored, err := e.expectedButIgnored(ctx)
+	if err != nil {
+		return err
+	}
+	// It may be generated, so the author is asked once, and after that the reviewer is told.
+	if len(ignored) > 0 && e.Progress.Rounds[e.Phase] < maxRounds && e.once("ignored") {
+		e.sendBack("git ignores an expected file", "git ignores "+text.Inline(listed(ignored))+
+			", so the gate would see what the pull request lacks. Move it, or `git add --force` it. If it belongs in no commit, hand in again.")
+		return nil
+	}
+
 	patch, err := e.repo.Diff(ctx, e.BaseCommit, tree)
 	if err != nil {
 		return err
 	}
 	e.Evidence.Watch = audit.Watch(changes, patch, func(path string) bool { return gate.IsTest(e.settings.Verify.TestPaths, path) })
 	e.Evidence.Watch = append(e.Evidence.Watch, audit.Unscanned(changes, e.Limits.AllowSecrets)...)
+	for _, path := range ignored {
+		e.Evidence.Watch = append(e.Evidence.Watch, "expected to change, and not committed since git ignores it: "+path)
+	}
 	if e.Seal.Track == model.TrackInline {
 		e.next()
 		return nil
 	}
 	return e.judgeAudit(ctx, tree)
+}
+
+// expectedButIgnored lists the files that the contract names, which are on disk and in no tree.
+func (e *engine) expectedButIgnored(ctx context.Context) ([]string, error) {
+	present := slices.DeleteFunc(slices.Clone(e.Seal.Expected), func(path string) bool {
+		info, err := os.Lstat(e.deskPath(path))
+		return err != nil || info.IsDir() || strings.HasPrefix(path, model.Desk+"/")
+	})
+	// Git will not answer for a path below a link or in a submodule, and then nothing is known.
+	ignored, err := e.repo.Ignored(ctx, present)
+	if ctx.Err() != nil {
+		return nil, err
+	}
+	e.warn("looking for ignored files", err)
+	return slices.Sorted(maps.Keys(ignored)), nil
 }
 
 // alreadyPushed reports whether a round changed nothing, so that there is nothing to pay for again.

@@ -159,7 +159,7 @@ func (r record) countSteer() {
 	p := &r.Progress
 	if slices.ContainsFunc(p.Unheard, is(model.MsgReply)) {
 		p.Steers = 0
-		p.Told = slices.DeleteFunc(p.Told, func(thing string) bool { return thing == toldOutOfSteers })
+		r.forget(toldOutOfSteers)
 	} else if slices.ContainsFunc(p.Unheard, steers) {
 		p.Steers++
 	}

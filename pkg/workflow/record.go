@@ -196,3 +196,8 @@ func (r record) once(thing string) bool {
 	r.Progress.Told = append(r.Progress.Told, thing)
 	return true
 }
+
+// forget lets a thing be told once more.
+func (r record) forget(thing string) {
+	r.Progress.Told = slices.DeleteFunc(r.Progress.Told, func(told string) bool { return told == thing })
+}

@@ -21,6 +21,9 @@ func (e *engine) review(ctx context.Context) error {
 		return err
 	}
 	if open := openFindings(e.Review.Findings); len(open) > 0 {
+		if err := e.withdrawApproval(ctx, pull); err != nil {
+			return err
+		}
 		e.sendBack("the review has "+text.Count(len(open), "blocking finding"),
 			paragraphs("An independent review found this, and a second judge could not disprove it:", e.redact(findingsText(open))))
 		return nil
@@ -44,6 +47,21 @@ func (e *engine) review(ctx context.Context) error {
 }
 
 const toldApproved = "approved"
+
+// withdrawApproval makes a pull request a draft again, when later work on it is found at fault.
+// One that a person has marked ready before its first approval is left so.
+func (e *engine) withdrawApproval(ctx context.Context, pull model.Pull) error {
+	if !pull.Draft && (e.Cycle > 1 || slices.Contains(e.Progress.Told, toldApproved)) {
+		if err := e.proceed(); err != nil {
+			return err
+		}
+		if err := e.optional(ctx, "making the pull request a draft", e.forge.SetDraft(ctx, pull, true)); err != nil {
+			return err
+		}
+	}
+	e.forget(toldApproved)
+	return nil
+}
 
 func (r record) approve() {
 	if !r.once(toldApproved) {

@@ -75,7 +75,10 @@ func (e *engine) redGate(ctx context.Context, spec gate.Spec, result model.GateR
 	}
 	if e.Progress.BaseGate == model.NotRun {
 		err := e.atBase(ctx, func(dir string) error {
-			spec.Dir = dir
+			if spec.Dir = dir; !gate.Runnable(spec) { // the change brings the repo's first check
+				e.Progress.BaseGate = model.Passed
+				return nil
+			}
 			onBase, err := runGate(ctx, spec)
 			e.Progress.BaseGate = onBase.Outcome
 			return err
@@ -84,7 +87,7 @@ func (e *engine) redGate(ctx context.Context, spec gate.Spec, result model.GateR
 			return err
 		}
 	}
-	intro := "The gate failed, and it passes on the base commit."
+	intro := "The gate failed, and nothing of it fails on the base commit."
 	if e.Progress.BaseGate != model.Passed {
 		e.Evidence.RedBase = e.BaseCommit
 		intro = "The gate is red on the base commit (" + short(e.BaseCommit) + ") too, so this change may not be the cause."

@@ -91,3 +91,54 @@ func TestASecretInAMessageOrHandoffIsNotRecorded(t *testing.T) {
 		t.Error("the record holds the secret")
 	}
 }
+
+func TestAnExpectedFileThatGitIgnoresIsPointedOut(t *testing.T) {
+	t.Parallel()
+	files := rig.Sample()
+	files[".gitignore"] = "build/\n"
+	w, key := begin(t, rig.Options{Files: files})
+	w.Advance(key)
+	const part = "src/build/sum.sh"
+	w.Do(key, rig.Put(model.ContractFile, strings.Replace(rig.Contract(key, "Track: full"), "- "+rig.Source, "- "+part+"\n- "+rig.Source, 1)))
+	says(t, w.Do(key, rig.Put(rig.Test, rig.Proof), rig.Put(part, rig.Fixed), rig.Put(rig.Source, ". ./"+part+"\n"), rig.Done("Split.")),
+		"TASK fix", "git ignores "+part)
+	says(t, w.Do(key, rig.Done("It is generated.")), "DONE")
+	shows(t, w.Pull().Body, "git ignores it", part)
+}
+
+func TestABaseWithNoGateYetIsNotRed(t *testing.T) {
+	t.Parallel()
+	files := rig.Sample()
+	delete(files, model.GateScript)
+	w, key := begin(t, rig.Options{Files: files})
+	w.Advance(key)
+	w.Do(key, rig.Put(model.ContractFile, strings.Replace(rig.Contract(key, "Track: full"), "- test/**\n", "- test/**\n- Makefile\n", 1)))
+	says(t, w.Do(key, rig.Put("Makefile", "test:\n\tfalse\n"), rig.Done("A first test.")), "TASK fix", "CHECK test FAIL")
+	if base := w.Run(key).Evidence.RedBase; base != "" {
+		t.Errorf("the repo's queue is held for %s", base)
+	}
+}
+
+func TestAnApprovedPullRequestIsADraftAgainWhileAFindingBlocks(t *testing.T) {
+	s := steer(t, rig.Options{Author: turns{
+		{model.TaskFix, 1}:       {rig.HandIn(model.Handoff{Status: model.HandoffDone, Summary: "It needs the README.", Revise: true})},
+		{model.TaskContract, 2}:  {widened()},
+		{model.TaskImplement, 2}: {rig.Put("README.md", "# shop\nSums.\n"), rig.Done("Documented.")},
+	}.author})
+	s.until(model.Done)
+	s.SetJudge(func(h rig.Hearing) string {
+		if h.Role != "bugs" {
+			return ""
+		}
+		return rig.Finds(model.Finding{Title: "Overflow", Detail: "A large sum wraps.", Path: rig.Source, Line: 3, Blocking: true})
+	})
+	s.reply("Document it too.")
+	if s.until(model.Parked); !s.Pull().Draft {
+		t.Error("the pull request is ready, with a blocking finding")
+	}
+	s.SetJudge(nil)
+	s.reply("Try again.")
+	if s.until(model.Done); s.Pull().Draft || len(s.Said(s.key, "Approved")) != 2 {
+		t.Errorf("draft %v, with the comments %q", s.Pull().Draft, s.Said(s.key, ""))
+	}
+}
