@@ -124,8 +124,9 @@ func (s *pass) order(ctx context.Context, it *item, req Request) error {
 		return it.broken
 	}
 	now := cmp.Or(req.At, s.clock.Now())
-	if note := strings.TrimSpace(req.Note); note != "" {
-		message := model.Message{ID: model.DeriveID("note", stamp(now), note), Kind: model.MsgReply, At: now, From: "the user", Text: note}
+	note := strings.TrimSpace(req.Note)
+	message := model.Message{ID: model.DeriveID("note", stamp(now), note), Kind: model.MsgReply, At: now, From: "the user", Text: note}
+	if note != "" && (it.run == nil || !it.run.HasSeen(message.ID)) {
 		if err := s.home.Post(it.Key, message); err != nil {
 			return err
 		}

@@ -166,3 +166,24 @@ func TestMovedBack(t *testing.T) {
 		}
 	}
 }
+
+func TestRoomForSweep(t *testing.T) {
+	for name, c := range map[string]struct {
+		world   World
+		waiting []Candidate
+		pulls   int
+		want    bool
+	}{
+		"idle":                         {want: true},
+		"a run is going":               {world: World{Running: []string{"A"}}},
+		"an issue waits":               {waiting: []Candidate{{Need: Begin}}},
+		"an issue waits for another":   {waiting: []Candidate{{Need: Begin, Blockers: []string{"Z"}}}, want: true},
+		"the budget is spent":          {world: World{Holds: []model.Hold{{Kind: model.HoldBudget, Reason: "spent"}}}},
+		"the last place is for issues": {world: World{OpenPulls: 2}, pulls: 3},
+		"unless it is the only one":    {pulls: 1, want: true},
+	} {
+		if got := c.world.RoomForSweep(Candidate{Need: Sweep}, c.waiting, Limits{Slots: 2, OpenPulls: c.pulls}); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

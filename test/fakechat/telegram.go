@@ -43,11 +43,11 @@ func (s *Server) Say(chat int64, text string) int64 {
 	return id
 }
 
-// Renumber makes the next update's id this one, as after an idle week.
+// Renumber is an idle week: what waited has expired, and the next update's id is this one.
 func (s *Server) Renumber(next int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.bot.next = next
+	s.bot.next, s.bot.waiting = next, nil
 }
 
 // Rival says whether another program is reading the bot's updates.

@@ -1,0 +1,2 @@
+// Package remote tests sweeps and the Telegram commands end to end, on the rig.
+package remote
