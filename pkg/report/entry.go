@@ -118,6 +118,8 @@ func (e entry) Outcome() badge {
 		return badge{"Released", "calm"}
 	case e.inReview():
 		return badge{"To review", "good"}
+	case e.Status == model.Done && e.Sweep != "":
+		return badge{"No change", "calm"}
 	case e.Status == model.Done:
 		return badge{"Done", "good"}
 	case e.Pull != nil && e.Pull.State == model.PullMerged:

@@ -29,6 +29,7 @@ func TestOwnFileAsPeopleSaveIt(t *testing.T) {
 		"clean":       clean,
 		"Windows":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":      "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
+		"hard space":  strings.Replace(clean, "# ", "#\u00a0", 1),
 		"blank lines": "\n\n" + strings.Replace(clean, "---\n#", "--- \n\n#", 1),
 		"other keys":  strings.NewReplacer("cooldown_days: 3", `cooldownDays: "3"`, "repos: [shop, api]", "Repos: shop, api").Replace(clean),
 	} {

@@ -23,7 +23,7 @@ const (
 
 var (
 	frontMatter = regexp.MustCompile(`(?s)^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)`)
-	heading     = regexp.MustCompile(`^#[ \t]+(\S.*)`)
+	heading     = regexp.MustCompile(`^#[\pZ\t]+(\S.*)`)
 )
 
 // parse reads a prompt file: front matter if it has any, a title if it has one, and the prompt.

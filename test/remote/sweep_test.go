@@ -163,7 +163,7 @@ func TestSweepWithNothingToShowLeavesNoPullRequestAndCoolsDown(t *testing.T) {
 			if _, there := os.Stat(run.Worktree); there == nil || len(w.Repo.Pulls())+len(notices) > 0 || err != nil {
 				t.Errorf("left behind: worktree %v, pulls %v, notices %v (%v)", there == nil, w.Repo.Pulls(), notices, err)
 			}
-			shows(t, w.Read(w.Home.Path("dashboard.html")), "Next sweep: bug-scan, from ")
+			shows(t, w.Read(w.Home.Path("dashboard.html")), "Next sweep: bug-scan, from ", map[model.Status]string{model.Done: "No change", model.Ended: "Ended"}[c.status])
 		})
 	}
 }
@@ -262,4 +262,17 @@ func TestIdlePollIsOneRequestAndNoChild(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestPullRequestOfASweepThatWasTakenOverStillHoldsItsTask(t *testing.T) {
+	w := newWorld(t, bugScan, sweeper)
+	key := w.polls(1)[0]
+	w.rests(key, model.Done, "/pull/1")
+	shows(t, w.Exec(w.Dir, "loop-stop", key).Stdout, "is yours")
+	w.SetAuthor(findsNothing)
+	w.polls(0)
+	w.clock.Pass(15 * day)
+	w.polls(0)
+	w.Repo.ClosePull(1)
+	w.rests(w.polls(1)[0], model.Done, "nothing to change")
 }
