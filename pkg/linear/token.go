@@ -13,6 +13,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"cycler/pkg/fault"
+	"cycler/pkg/model"
 	"cycler/pkg/state"
 )
 
@@ -49,6 +50,14 @@ func (c *Client) readToken() (tokenFile, error) {
 	return file, err
 }
 
+type keepToken struct{}
+
+// WithoutRenewal returns a context under which a lapsed token is [model.ErrSignedOut] and stays
+// as it is, for a caller that promises to change nothing.
+func WithoutRenewal(ctx context.Context) context.Context {
+	return context.WithValue(ctx, keepToken{}, true)
+}
+
 // authorized calls try with the access token, and once more with a new one if that has lapsed.
 func (c *Client) authorized(ctx context.Context, try func(token string) error) error {
 	file, err := c.readToken()
@@ -58,6 +67,10 @@ func (c *Client) authorized(ctx context.Context, try func(token string) error) e
 	token := file.get("access_token")
 	if err := try(token); !errors.Is(err, errLapsed) {
 		return err
+	}
+	if ctx.Value(keepToken{}) != nil {
+		return fmt.Errorf("%w to Linear: the token has lapsed, or was revoked\n"+
+			"fix: run /cycler:start, which renews it or signs in again; the next poll renews it too", model.ErrSignedOut)
 	}
 	if token, err = c.renew(ctx, token); err != nil {
 		return err
