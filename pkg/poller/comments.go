@@ -106,7 +106,7 @@ func (s *pass) dispatchedComment(it *item) string {
 
 // explained is an error as Markdown: what was said, and then its fix.
 func (s *pass) explained(err error) string {
-	cause, fix := splitFix(s.redact(err.Error())) // before it is cut, which could halve a secret
+	cause, fix := SplitFix(s.redact(err.Error())) // before it is cut, which could halve a secret
 	return withFix(text.Block(text.Cut(cause, detailSize)), text.Inline(fix), "\n\nFix: ")
 }
 

@@ -93,7 +93,7 @@ func (s *pass) markDispatched(it *item) error {
 // that a reply wakes it like any other.
 func (s *pass) markFailed(ctx context.Context, it *item, cause error) error {
 	if it.Attempts++; it.Attempts >= s.cfg.Dispatch.MaxAttempts {
-		why, _ := splitFix(cause.Error())
+		why, _ := SplitFix(cause.Error())
 		it.Stage, it.Reason = gaveUp, s.oneLine(why)
 		s.failed(it.Key, s.needsYou(it, "gave up", "its dispatch failed: "+cause.Error()))
 	}

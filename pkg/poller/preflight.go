@@ -20,7 +20,7 @@ const minFreeSpace = 64 << 20
 func (s *pass) hold(kind model.HoldKind, err error, fix string) model.Hold {
 	hold := model.Hold{Kind: kind, Since: s.clock.Now()}
 	if err != nil {
-		cause, own := splitFix(err.Error())
+		cause, own := SplitFix(err.Error())
 		hold.Reason, hold.Fix = s.oneLine(cause), cmp.Or(own, fix)
 	}
 	return hold

@@ -27,6 +27,22 @@ func (p *Poller) checkout(repo config.Repo) string {
 	return p.home.Path("repos", path.Clean("/"+strings.ToLower(cmp.Or(repo.GitHub, slug, repo.Name))))
 }
 
+// Locate returns a repo as a dispatch would find it, and changes nothing. One that is still to be
+// cloned has no Path.
+func (p *Poller) Locate(ctx context.Context, repo config.Repo) (model.Repo, error) {
+	if p.uncloned(repo) {
+		slug, _ := github.Slug(repo.URL) // its first use reports a URL that is not GitHub's
+		return model.Repo{Name: repo.Name, GitHub: cmp.Or(repo.GitHub, slug)}, nil
+	}
+	repo.Path = p.checkout(repo)
+	return p.newPass().resolve(ctx, repo)
+}
+
+func (p *Poller) uncloned(repo config.Repo) bool {
+	_, err := os.Stat(p.checkout(repo))
+	return err != nil && repo.Path == ""
+}
+
 // resolve fills in what the config leaves to git, cloning the repo if it is not here yet.
 func (s *pass) resolve(ctx context.Context, repo config.Repo) (model.Repo, error) {
 	resolved := model.Repo{Name: repo.Name, Path: s.checkout(repo), GitHub: repo.GitHub, Base: repo.Base, BranchPrefix: repo.BranchPrefix}
@@ -44,7 +60,7 @@ func (s *pass) resolve(ctx context.Context, repo config.Repo) (model.Repo, error
 			resolved.GitHub, err = github.Slug(url)
 		}
 		if err != nil {
-			cause, _ := splitFix(err.Error())
+			cause, _ := SplitFix(err.Error())
 			return resolved, fmt.Errorf("cannot tell which GitHub repository %s is: %s\nfix: set repo.github to owner/name in %s", resolved.Path, cause, s.cfg.Path)
 		}
 	}

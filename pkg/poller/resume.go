@@ -32,7 +32,7 @@ func (s *pass) resume(ctx context.Context, j job) error {
 	if free {
 		it.Attempts = before.Attempts
 	}
-	why, _ := splitFix(err.Error())
+	why, _ := SplitFix(err.Error())
 	it.Restart, it.Due = &restart{Why: "it could not be resumed: " + s.oneLine(why), At: s.clock.Now(), Free: free}, false
 	return err
 }

@@ -28,12 +28,12 @@ func (s *pass) failed(subject string, err error) {
 func (p *Poller) redact(words string) string { return secret.Redact(words, p.cfg.Secrets()...) }
 
 func (p *Poller) oneLine(words string) string {
-	cause, fix := splitFix(p.redact(words))
+	cause, fix := SplitFix(p.redact(words))
 	return text.Line(withFix(text.Cut(cause, faultSize), fix, "; fix: "))
 }
 
-// splitFix parts a message from the step that it ends in.
-func splitFix(message string) (cause, fix string) {
+// SplitFix parts a message from the step that it ends in.
+func SplitFix(message string) (cause, fix string) {
 	if i := strings.LastIndex(message, "\nfix: "); i >= 0 {
 		return message[:i], message[i+len("\nfix: "):]
 	}

@@ -167,6 +167,6 @@ func (it *item) waiting(why, fix string) model.Waiting {
 }
 
 func (p *Poller) refused(it *item, err error) model.Waiting {
-	cause, fix := splitFix(err.Error())
+	cause, fix := SplitFix(err.Error())
 	return it.waiting(p.oneLine(cause), p.oneLine(fix))
 }
