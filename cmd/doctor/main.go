@@ -1,0 +1,53 @@
+// Command doctor checks that the loop works, and says why an issue is not running. It exits 1 if
+// any check fails.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"cycler/pkg/clock"
+	"cycler/pkg/doctor"
+	"cycler/pkg/proc"
+	"cycler/pkg/state"
+)
+
+func main() {
+	asJSON := flag.Bool("json", false, "print an array of {name, ok, detail, hint}")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: doctor [--json] [KEY|URL]")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	issue := flag.Arg(0)
+	// Options may follow the key too. Parse exits by itself on a bad one.
+	if flag.NArg() > 0 && flag.CommandLine.Parse(flag.Args()[1:]) == nil && flag.NArg() > 0 {
+		fmt.Fprintln(os.Stderr, "doctor: it takes one issue at most\nfix: run /cycler:doctor alone, or with a key such as ENG-12")
+		os.Exit(2)
+	}
+
+	report := examine(proc.Environ(), issue)
+	if *asJSON {
+		out, _ := json.MarshalIndent(report, "", "  ") // strings and booleans always encode
+		fmt.Printf("%s\n", out)
+	} else {
+		fmt.Print(report)
+	}
+	os.Exit(min(report.Failures(), 1))
+}
+
+func examine(env proc.Env, issue string) doctor.Report {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	home, err := state.Find(env)
+	if err != nil {
+		return doctor.Report{{Name: "home", Detail: "cannot tell where cycler keeps its state", Hint: "set HOME or CYCLER_HOME"}}
+	}
+	return doctor.Doctor{Env: env, Home: home, Clock: clock.System(), GOOS: runtime.GOOS, Deadline: doctor.Deadline}.Examine(ctx, issue)
+}
