@@ -40,6 +40,8 @@ type Progress struct {
 	Drifts int `json:"drifts,omitempty"`
 	// Laps counts the times that the engine went back by itself for a merge.
 	Laps int `json:"laps,omitempty"`
+	// Wasted counts the steps of this phase that were paid for and then lost to an outage.
+	Wasted int `json:"wasted,omitempty"`
 	// BaseGate is the gate's outcome on the base commit, once a red gate has raised the question.
 	BaseGate Outcome `json:"base_gate,omitempty"`
 

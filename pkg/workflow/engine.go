@@ -118,6 +118,7 @@ func (e *engine) loop(ctx context.Context) error {
 			return nil
 		}
 
+		paid := model.Total(e.Spend).Tokens
 		err = e.watchedStep(ctx)
 		if ctx.Err() != nil {
 			return errors.Join(context.Cause(ctx), e.save())
@@ -125,6 +126,9 @@ func (e *engine) loop(ctx context.Context) error {
 		waiting = errors.Is(err, errAuthorUp)
 		if err != nil && !waiting && !errors.Is(err, errHalted) {
 			e.stumble(err)
+			if model.Total(e.Spend).Tokens > paid {
+				e.backOff()
+			}
 		}
 	}
 }

@@ -29,7 +29,7 @@ type record struct {
 
 // enter puts the run at the start of a phase, with no task open.
 func (r record) enter(phase model.Phase) {
-	r.Phase, r.Task = phase, nil
+	r.Phase, r.Task, r.Progress.Wasted = phase, nil, 0
 	r.closeSpan()
 	r.Spans = append(r.Spans, model.Span{Phase: phase, From: r.now()})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"syscall"
+	"time"
 
 	"cycler/pkg/model"
 	"cycler/pkg/secret"
@@ -12,6 +13,13 @@ import (
 
 // leastDisk is the free space below which a failure is put down to the disk.
 const leastDisk = 32 << 20
+
+// A paid step is tried again at each poll at first, and in the end every two hours.
+const (
+	freeRetries  = 2
+	firstBackOff = 15 * time.Minute
+	doublings    = 3
+)
 
 var errDiskFull = &model.OutageError{Service: "the disk", Err: errors.New("it is full")}
 
@@ -34,6 +42,21 @@ func (e *engine) stumble(err error) {
 		rest = said
 	}
 	e.park(reason, output(rest))
+}
+
+// backOff lengthens an outage's pause when step after step is paid for and then lost, as when one
+// judge's service is down and the others answer.
+func (r record) backOff() {
+	if r.Pause == nil || r.Pause.Obstacle != model.Outage {
+		return
+	}
+	if r.Progress.Wasted++; r.Progress.Wasted <= freeRetries {
+		return
+	}
+	wait := firstBackOff << min(r.Progress.Wasted-freeRetries-1, doublings)
+	if until := r.now().Add(wait); until.After(r.Pause.Until) {
+		r.Pause.Until = until
+	}
 }
 
 func pauseFor(err error) (model.Pause, bool) {

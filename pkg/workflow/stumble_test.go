@@ -1,0 +1,26 @@
+package workflow
+
+import (
+	"testing"
+	"time"
+
+	"cycler/pkg/model"
+)
+
+func TestPaidStepsThatAnOutageKeepsWastingAreSpacedOut(t *testing.T) {
+	now := time.Date(2030, 1, 2, 3, 0, 0, 0, time.UTC)
+	r := record{Run: &model.Run{}, now: func() time.Time { return now }}
+	wait := func() time.Duration {
+		r.Pause = &model.Pause{Obstacle: model.Outage, Until: now}
+		r.backOff()
+		return r.Pause.Until.Sub(now)
+	}
+	for try, minutes := range []time.Duration{0, 0, 15, 30, 60, 120, 120} {
+		if got := wait(); got != minutes*time.Minute {
+			t.Errorf("after try %d it waits %s, want %d minutes", try+1, got, minutes)
+		}
+	}
+	if r.enter(model.PhaseVerify); wait() != 0 {
+		t.Error("the next phase pays for the last one's outage")
+	}
+}
