@@ -65,9 +65,11 @@ func output(ctx context.Context, cmd proc.Cmd) ([]byte, error) {
 	return out, wrap(cmd, err)
 }
 
+// run gives git no pipe for its stdout. If cycler is killed, a write to one would end git too,
+// and a merge prints its conflicts after it has changed the files and before it has recorded that.
 func (r Repo) run(ctx context.Context, args ...string) error {
-	_, err := output(ctx, r.command(args...))
-	return err
+	cmd := r.command(args...)
+	return wrap(cmd, cmd.Run(ctx))
 }
 
 func (r Repo) line(ctx context.Context, args ...string) (string, error) {
