@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"cycler/pkg/agent"
@@ -38,6 +39,8 @@ type pass struct {
 	started []string
 	queue   []model.Waiting
 	faults  []string
+	// toldWhy counts the issues that this pass has told why they wait.
+	toldWhy int
 }
 
 func (p *Poller) newPass() *pass {
@@ -53,6 +56,7 @@ func (p *Poller) poll(ctx context.Context, order func(*pass)) model.PollStatus {
 	err := p.turn(ctx, func(ctx context.Context, s *pass) error {
 		s.readBoard(ctx)
 		order(s)
+		s.failed("disk", s.reviewDisk())
 		s.reviewHolds(ctx)
 		for _, it := range s.items {
 			s.failed(it.Key, s.tend(ctx, it))
@@ -66,6 +70,9 @@ func (p *Poller) poll(ctx context.Context, order func(*pass)) model.PollStatus {
 		status = s.status()
 		return p.home.SaveStatus(status)
 	})
+	if errors.Is(err, syscall.ENOSPC) {
+		err = fmt.Errorf("%w\nfix: free some space", err)
+	}
 	if err != nil {
 		status.At, status.Healthy, status.Line = p.clock.Now(), false, "poll degraded: "+p.oneLine(err.Error())
 	}

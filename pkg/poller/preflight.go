@@ -13,9 +13,6 @@ import (
 	"cycler/pkg/state"
 )
 
-// minFreeSpace is the room below which no run could make its worktree and keep its record.
-const minFreeSpace = 64 << 20
-
 // hold describes an error as a hold that begins now.
 func (s *pass) hold(kind model.HoldKind, err error, fix string) model.Hold {
 	hold := model.Hold{Kind: kind, Since: s.clock.Now()}
@@ -133,7 +130,7 @@ func (s *pass) preflight(ctx context.Context, candidates []queue.Candidate) (sta
 		}
 	}
 	if s.diskFull() {
-		s.holds.put(s.hold(model.HoldDisk, fmt.Errorf("the disk that holds %s is full", s.home), "free some space"))
+		s.holds.put(s.diskHold())
 	}
 	if agent.DarkWake(ctx, s.env) {
 		s.holds.put(s.hold(model.HoldDarkWake, errors.New("the machine is awake only for maintenance"), ""))
@@ -173,5 +170,3 @@ func (s *pass) onlyHeadless() bool {
 	return s.cfg.Dispatch.Runtime != model.Claude &&
 		!slices.ContainsFunc(s.items, func(it *item) bool { return it.live() && it.run.Runtime == model.Claude })
 }
-
-func (p *Poller) diskFull() bool { return p.home.LacksRoom(minFreeSpace) }

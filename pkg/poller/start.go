@@ -27,6 +27,7 @@ func (s *pass) startQueue(ctx context.Context) {
 			if c.Need == queue.Wake && queue.OverBudget(c.SpentUSD, s.cfg.Budget.RunUSD) {
 				s.failed(c.Key, s.tell(ctx, j.item, errors.New(withFix(d.Why, d.Fix, "\nfix: "))))
 			}
+			s.failed(c.Key, s.explainWait(ctx, j.item, d))
 			continue
 		}
 		j.Runtime = d.Runtime

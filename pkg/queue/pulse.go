@@ -12,7 +12,7 @@ type Pulse struct {
 	// Quiet is the time since any sign of life, and Stuck the time since the record changed.
 	Quiet time.Duration `json:"quiet,omitempty"`
 	Stuck time.Duration `json:"stuck,omitempty"`
-	// Slept says that the machine slept or restarted, and the run has shown no life since.
+	// Slept says that the machine slept, restarted or had no room, and the run has shown no life since.
 	Slept bool `json:"slept,omitempty"`
 }
 
