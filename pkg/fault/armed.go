@@ -18,8 +18,13 @@ import (
 )
 
 // Point marks the moment before or after an outward effect or a state write.
-func Point(moment string) {
-	if ask(moment) == "kill" {
+func Point(moment string) { obey(ask(moment)) }
+
+// Beside marks a moment at which a child is running, and would be left an orphan.
+func Beside(pid int) { obey(ask(fmt.Sprint("beside child ", pid))) }
+
+func obey(fate string) {
+	if fate == "kill" {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL) // a process may always signal itself
 		time.Sleep(time.Hour)                          // the signal may reach another thread first
 	}
@@ -39,7 +44,8 @@ func ask(moment string) string {
 		return ""
 	}
 	defer conn.Close()
-	fmt.Fprintf(conn, "%s\t%s\t%s\n", filepath.Base(os.Args[0]), moment, strings.Join(callers(), " "))
+	program := append([]string{filepath.Base(os.Args[0])}, os.Args[1:]...)
+	fmt.Fprintf(conn, "%s\t%s\t%s\n", strings.Join(program, " "), moment, strings.Join(callers(), " "))
 	answer, _ := io.ReadAll(conn)
 	return string(answer)
 }

@@ -9,3 +9,6 @@ func Point(string) {}
 
 // DiskFull reports whether a test has filled the disk.
 func DiskFull() bool { return false }
+
+// Beside marks a moment at which a child is running, and would be left an orphan.
+func Beside(int) {}

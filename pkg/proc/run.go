@@ -83,6 +83,7 @@ func (c Cmd) Run(ctx context.Context) error {
 	if !c.Spawns {
 		defer observe(ctx, cmd.Process.Pid)()
 	}
+	fault.Beside(cmd.Process.Pid)
 	stop := context.AfterFunc(ctx, func() { endGroup(cmd.Process.Pid) })
 	err = c.wait(cmd)
 	interrupted := !stop()

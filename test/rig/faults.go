@@ -12,10 +12,10 @@ import (
 
 // Point is a fault point at which an Armed executable has stopped to learn its fate.
 type Point struct {
-	// Program is the executable's name.
+	// Program is the executable's name and its arguments.
 	Program string
 	// Moment is "before" or "after" and then "write", "remove", "request", "child" or "detach".
-	// It is "disk" where the program asks whether that is full.
+	// It is "beside child PID" while one runs, and "disk" where the program asks whether that is full.
 	Moment string
 	// Callers lists the calls that led there, the innermost first, each as function:line.
 	Callers string
