@@ -153,7 +153,7 @@ func TestLoggedOutSessionHoldsUntilTheCredentialChanges(t *testing.T) {
 	w.wantFile(w.home.Path("auth-hold.json"), true)
 	w.wantProcessed(key, false)
 	w.said(key, "claude attach", "/login")
-	w.said(next)
+	w.said(next, "Waiting: claude is logged out")
 	w.noticed(model.NoticeHeld)
 
 	w.logIn("second", time.Hour, true)
