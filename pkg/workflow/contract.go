@@ -63,7 +63,7 @@ func (e *engine) takeContract(ctx context.Context, draft string, handoff model.H
 	}
 	if len(faults) > 0 {
 		e.Task.Draft = contract.Hash(draft)
-		e.redo("the author's contract is still not valid", e.redact(bullets(faults)))
+		e.redo("the author's contract is still not valid", e.redact(faultList(faults...)))
 		return nil
 	}
 	e.seal(model.Seal{Contract: parsed, Text: draft, Hash: contract.Hash(draft), At: e.now()}, e.planFirst())

@@ -65,12 +65,12 @@ func (e *engine) takeHandIn(ctx context.Context) (took bool, err error) {
 		e.redactHandoff(&handoff)
 	}
 	if err != nil {
-		e.redo("the author hands in nothing that can be read", text.Inline(e.redact(err.Error())))
+		e.redo("the author hands in nothing that can be read", faultList(e.redact(err.Error())))
 		return true, nil
 	}
 	if e.Task.Kind == model.TaskContract && draftErr != nil {
 		// Left there, it would be handed in again at once.
-		e.redo("the author's contract cannot be read", text.Inline(draftErr.Error()))
+		e.redo("the author's contract cannot be read", faultList(draftErr.Error()))
 		return true, state.SetAside(e.deskPath(model.ContractFile))
 	}
 	if handoff.Status != model.HandoffDone && drafted {

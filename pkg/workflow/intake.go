@@ -111,12 +111,12 @@ func (e *engine) takeIssues(ctx context.Context) error {
 		more = []string{"there is no " + issuesFile + " that can be read"}
 	}
 	if faults = append(faults, more...); len(faults) > 0 {
-		e.redo("the issues are not well formed", bullets(faults))
+		e.redo("the issues are not well formed", faultList(faults...))
 		return nil
 	}
 	lines, err := fileDrafts(ctx, e.tracker, model.NewIssue{TeamID: e.Issue.Team.ID, ProjectID: e.Issue.Project.ID, ParentID: e.Issue.ID}, drafts)
 	if errors.Is(err, model.ErrNotFound) {
-		e.redo("the issues are not well formed", text.Inline(err.Error()))
+		e.redo("the issues are not well formed", faultList(err.Error()))
 		return nil
 	}
 	if err != nil {

@@ -97,7 +97,7 @@ func (e *engine) takeAnswer(ctx context.Context, handoff model.Handoff) error {
 		}
 	}
 	if len(faults) > 0 {
-		e.redo("the answer does not hold up", bullets(faults))
+		e.redo("the answer does not hold up", faultList(faults...))
 		return nil
 	}
 	e.report("answered on the issue", paragraphs(text.Quote(answer),

@@ -34,6 +34,9 @@ func bullets(lines []string) string {
 	return out.String()
 }
 
+// faultList shows faults word for word. The author copies from them, so nothing may be escaped.
+func faultList(faults ...string) string { return text.Block(strings.Join(faults, "\n")) }
+
 func listed(names []string) string {
 	if len(names) <= listedMost {
 		return strings.Join(names, ", ")

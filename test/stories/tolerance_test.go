@@ -2,6 +2,7 @@ package stories
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"cycler/pkg/model"
@@ -83,4 +84,11 @@ func TestIntakeSaysSoIfItCannotSearch(t *testing.T) {
 	if len(w.Said(key, "may be a duplicate")) != 1 {
 		t.Errorf("the comments are %q", w.Said(key, ""))
 	}
+}
+
+func TestAContractsFaultsReachTheAuthorUnescaped(t *testing.T) {
+	t.Parallel()
+	w, key := begin(t, rig.Options{})
+	untagged := strings.Replace(rig.Contract(key, "Track: full"), "[user]", "", 1)
+	says(t, w.Do(key, rig.Put(model.ContractFile, untagged)), "TASK contract", "begin it with [user], [paraphrase] or [inferred]")
 }
