@@ -75,6 +75,10 @@ func (s *pass) collect(ctx context.Context, it *item) (removed bool, err error) 
 			return false, err
 		}
 	}
+	// A cancelled run has told its issue where the worktree is kept.
+	if run.HasSeen(cancelID(run)) && run.Pushed == "" && s.clock.Now().Sub(run.UpdatedAt) < day {
+		return false, nil
+	}
 	err = s.holding(ctx, it, func(*state.Holder) error { return worktree.Remove(ctx, s.home, s.git(run.Repo.Path), run) })
 	if errors.Is(err, worktree.ErrUnsaved) {
 		s.log.Info("keeping a worktree", "key", it.Key, "because", err)

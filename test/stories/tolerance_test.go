@@ -92,3 +92,14 @@ func TestAContractsFaultsReachTheAuthorUnescaped(t *testing.T) {
 	untagged := strings.Replace(rig.Contract(key, "Track: full"), "[user]", "", 1)
 	says(t, w.Do(key, rig.Put(model.ContractFile, untagged)), "TASK contract", "begin it with [user], [paraphrase] or [inferred]")
 }
+
+func TestACancelledRunsWorktreeIsWhereItsCommentSays(t *testing.T) {
+	t.Parallel()
+	w, key := sealed(t, rig.Options{}, "Track: full")
+	w.Linear.Update(key, func(issue *fakelinear.Issue) { issue.State = fakelinear.Canceled })
+	w.Poll()
+	w.Poll()
+	if len(w.Said(key, "The work is kept")) != 1 || w.Read(w.Home.Worktree(key), model.ContractFile) == "" {
+		t.Errorf("the worktree is gone, or the comments are wrong: %q", w.Said(key, ""))
+	}
+}
