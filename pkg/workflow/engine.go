@@ -125,10 +125,7 @@ func (e *engine) loop(ctx context.Context) error {
 		}
 		waiting = errors.Is(err, errAuthorUp)
 		if err != nil && !waiting && !errors.Is(err, errHalted) {
-			e.stumble(err)
-			if model.Total(e.Spend).Tokens > paid {
-				e.backOff()
-			}
+			e.stumble(err, model.Total(e.Spend).Tokens > paid)
 		}
 	}
 }

@@ -25,7 +25,7 @@ var errDiskFull = &model.OutageError{Service: "the disk", Err: errors.New("it is
 
 // stumble deals with a step that failed. What passes by itself pauses the run; anything
 // else parks it, since taking the step again would only fail again.
-func (e *engine) stumble(err error) {
+func (e *engine) stumble(err error, paidFor bool) {
 	if errors.Is(err, syscall.ENOSPC) || e.diskFull() {
 		err = errDiskFull
 	}
@@ -35,6 +35,9 @@ func (e *engine) stumble(err error) {
 	if pause, ok := pauseFor(err); ok {
 		pause.At, pause.Detail = e.now(), said
 		e.Pause = &pause
+		if paidFor {
+			e.backOff()
+		}
 		return
 	}
 	reason, rest, _ := strings.Cut(said, "\n")
@@ -47,7 +50,7 @@ func (e *engine) stumble(err error) {
 // backOff lengthens an outage's pause when step after step is paid for and then lost, as when one
 // judge's service is down and the others answer.
 func (r record) backOff() {
-	if r.Pause == nil || r.Pause.Obstacle != model.Outage {
+	if r.Pause.Obstacle != model.Outage {
 		return
 	}
 	if r.Progress.Wasted++; r.Progress.Wasted <= freeRetries {
