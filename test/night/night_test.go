@@ -1,21 +1,19 @@
 package night
 
 import (
-	"flag"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"cycler/pkg/model"
+	"cycler/pkg/report"
+	"cycler/test/browser"
 	"cycler/test/fakechat"
 	"cycler/test/fakegithub"
 	"cycler/test/fakelinear"
 	"cycler/test/rig"
 )
-
-var dashboard = flag.String("dashboard", "", "a file to copy the morning's dashboard to")
 
 func TestByMorningEachIssueIsAPullRequestOrSaysWhatItNeeds(t *testing.T) {
 	t.Parallel()
@@ -82,11 +80,23 @@ func TestByMorningEachIssueIsAPullRequestOrSaysWhatItNeeds(t *testing.T) {
 		"is full": 1,
 	})
 	n.checkPolls("is logged out", "usage limit", "Linear", "free some space")
-	if *dashboard != "" {
-		if err := os.WriteFile(*dashboard, []byte(n.Read(n.Home.Path("dashboard.html"))), 0o600); err != nil {
-			t.Error(err)
+
+	t.Run("the dashboard", func(t *testing.T) {
+		page := browser.Start(t).Open(report.Path(n.Home), browser.Desktop, n.clock.Now())
+		check := func(width string) {
+			if faults := page.Faults(); len(faults) > 0 {
+				t.Errorf("on a %s: %q", width, faults)
+			}
+			for key := range needs {
+				if shown := page.Text("#needs"); !strings.Contains(shown, key) {
+					t.Errorf("on a %s, %s is not among what needs a person:\n%s", width, key, shown)
+				}
+			}
 		}
-	}
+		check("desktop")
+		page.Show(browser.Phone)
+		check("phone")
+	})
 }
 
 func TestALoginThatNobodyRenewsIsNamedOnEachIssue(t *testing.T) {
