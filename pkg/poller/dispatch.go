@@ -2,6 +2,8 @@ package poller
 
 import (
 	"context"
+	"errors"
+	"os/exec"
 	"slices"
 	"time"
 
@@ -28,6 +30,10 @@ func (s *pass) dispatch(ctx context.Context, j job) error {
 		it.Session = session.ID
 	} else {
 		err = s.startEngine(ctx, it)
+		// An engine that was killed did start. Supervision takes it from there, as it would a moment later.
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && !exit.Exited() {
+			err = nil
+		}
 	}
 	if err == nil || ctx.Err() != nil {
 		return err

@@ -109,3 +109,19 @@ func TestOnlyArmedExecutablesHaveFaultPoints(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEngineKilledAtItsStartIsNoFailedDispatch(t *testing.T) {
+	t.Parallel()
+	s := newStory(t, newSchedule(1))
+	var killed atomic.Bool
+	s.AtPoints(func(p rig.Point) rig.Fate {
+		if strings.HasPrefix(p.Program, "run-issue") && p.Moment != "disk" && !killed.Swap(true) {
+			return rig.Killed
+		}
+		return rig.Spared
+	})
+	s.until("the author asks", func() bool { return len(s.Said(s.key, question)) > 0 })
+	if said := s.Said(s.key, "Machine:"); !killed.Load() || len(said) != 1 || !strings.HasPrefix(said[0], "Started") {
+		t.Errorf("killed: %v; the dispatch comments are %q", killed.Load(), said)
+	}
+}
