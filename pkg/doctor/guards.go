@@ -15,7 +15,10 @@ import (
 	"cycler/pkg/proc"
 )
 
-const fixPlugin = "in Claude Code, run /plugin install cycler@cycler, and then /cycler:start"
+const (
+	pluginID  = "cycler@cycler"
+	fixPlugin = "in Claude Code, run /plugin install " + pluginID + ", and then /cycler:start"
+)
 
 // guardProbes has none for the runtimes that have no hooks.
 func (e *exam) guardProbes() (probes []probe) {
@@ -25,6 +28,11 @@ func (e *exam) guardProbes() (probes []probe) {
 	root := e.plugin()
 	if root == "" {
 		return []probe{{"guards", e.noPlugin, fixPlugin}}
+	}
+	if e.startsSessions() && !pluginOnEverywhere(e.pollEnv) {
+		return []probe{{"guards", func(context.Context) (string, error) {
+			return "", errors.New("the plugin is not enabled for your user, so a session in a worktree has neither workflows nor guards")
+		}, "run `claude plugin install cycler@cycler --scope user`, or `claude plugin enable cycler@cycler`"}}
 	}
 	// A session is told where the executables are.
 	env := e.pollEnv.Scrubbed().With(proc.Env{"CYCLER_HOME": string(e.Home), "CYCLER_BIN": e.bin()})
@@ -41,8 +49,12 @@ func (e *exam) guardProbes() (probes []probe) {
 	return probes
 }
 
+func (e *exam) startsSessions() bool {
+	return e.authorsOn(model.Claude) && !agent.NewSessions(e.pollEnv, e.cfg, e.Home).OwnCommand()
+}
+
 func (e *exam) noPlugin(context.Context) (string, error) {
-	if e.authorsOn(model.Claude) && !agent.NewSessions(e.pollEnv, e.cfg, e.Home).OwnCommand() {
+	if e.startsSessions() {
 		return "", errors.New("the plugin is not installed in Claude Code, so a session has neither workflows nor guards")
 	}
 	return "not in use without the plugin; the engine audits each change", nil
@@ -64,15 +76,26 @@ func (e *exam) plugin() string {
 	return filepath.Dir(hooks)
 }
 
-// installedPlugin reads Claude Code's record of its plugins, since asking it would write to its state.
+// claudeFile reads one of Claude Code's own files, since asking it would write to its state.
+// One that cannot be read is empty.
+func claudeFile[T any](env proc.Env, name string) (content T) {
+	data, _ := os.ReadFile(filepath.Join(cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude")), name))
+	_ = json.Unmarshal(data, &content)
+	return content
+}
+
 func installedPlugin(env proc.Env) string {
-	dir := cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude"))
-	data, _ := os.ReadFile(filepath.Join(dir, "plugins", "installed_plugins.json")) // no data does not decode
-	var record struct {
+	record := claudeFile[struct {
 		Plugins map[string][]struct{ InstallPath string }
-	}
-	if json.Unmarshal(data, &record) != nil || len(record.Plugins["cycler@cycler"]) == 0 {
+	}](env, "plugins/installed_plugins.json")
+	if len(record.Plugins[pluginID]) == 0 {
 		return ""
 	}
-	return record.Plugins["cycler@cycler"][0].InstallPath
+	return record.Plugins[pluginID][0].InstallPath
+}
+
+// pluginOnEverywhere is false for a plugin that is switched off, or installed for one project alone.
+func pluginOnEverywhere(env proc.Env) bool {
+	settings := claudeFile[struct{ EnabledPlugins map[string]bool }](env, "settings.json")
+	return installedPlugin(env) == "" || settings.EnabledPlugins[pluginID]
 }

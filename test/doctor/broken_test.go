@@ -136,6 +136,12 @@ var breakages = map[string]breakage{
 			s.Holds = []model.Hold{{Kind: model.HoldLoggedOut, Runtime: model.Claude, Mark: mark, Reason: "dead", Fix: "sign in again"}}
 		})
 	}},
+	"the plugin is switched off": {check: "guards", words: "plugin enable", do: func(w *world) {
+		w.Write(w.Env["CLAUDE_CONFIG_DIR"], rig.Files{
+			"plugins/installed_plugins.json": `{"plugins": {"cycler@cycler": [{"installPath": "/plugin"}]}}`,
+			"settings.json":                  `{"enabledPlugins": {"cycler@cycler": false}}`,
+		})
+	}},
 	"no plugin": {check: "guards", words: "/plugin install", do: func(w *world) { delete(w.Env, "CYCLER_PLUGIN_ROOT") }},
 	"a hook that cannot start": {
 		check: "guard require-contract", words: "install the plugin again",

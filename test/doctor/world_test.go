@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -119,7 +120,7 @@ func (w *world) untouchedBy(do func()) {
 		}
 	}
 	for _, r := range w.GitHub.Requests()[github:] {
-		if r.Method != "GET" {
+		if r.Method != http.MethodGet {
 			w.t.Errorf("GitHub was sent %+v", r)
 		}
 	}
