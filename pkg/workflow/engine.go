@@ -89,23 +89,8 @@ func (e *engine) draw(ctx context.Context) {
 func (e *engine) loop(ctx context.Context) error {
 	e.Pause = nil
 	for waiting := false; ; {
-		mail, err := e.home.Inbox(e.Key)
-		if err != nil {
+		if err := e.readInbox(); err != nil {
 			return err
-		}
-		for _, m := range mail {
-			e.log.Info("message", "kind", m.Kind)
-			m.Text = e.redact(m.Text)
-			e.take(m)
-		}
-		e.rouse()
-		if err := e.save(); err != nil {
-			return err
-		}
-		for _, m := range mail {
-			if err := e.holder.Discard(m); err != nil {
-				return err
-			}
 		}
 		leaving := e.Status != model.Working || e.Pause != nil || waiting && e.Task != nil
 		if err := e.deliver(ctx, leaving); errors.Is(err, errHalted) {
@@ -119,7 +104,7 @@ func (e *engine) loop(ctx context.Context) error {
 		}
 
 		paid := model.Total(e.Spend).Tokens
-		err = e.watchedStep(ctx)
+		err := e.watchedStep(ctx)
 		if ctx.Err() != nil {
 			return errors.Join(context.Cause(ctx), e.save())
 		}
@@ -128,6 +113,29 @@ func (e *engine) loop(ctx context.Context) error {
 			e.stumble(err, model.Total(e.Spend).Tokens > paid)
 		}
 	}
+}
+
+// readInbox takes in what has come, and saves that with whatever the last step changed.
+func (e *engine) readInbox() error {
+	mail, err := e.home.Inbox(e.Key)
+	if err != nil {
+		return err
+	}
+	for _, m := range mail {
+		e.log.Info("message", "kind", m.Kind)
+		m.Text = e.redact(m.Text)
+		e.take(m)
+	}
+	e.rouse()
+	if err := e.save(); err != nil {
+		return err
+	}
+	for _, m := range mail {
+		if err := e.holder.Discard(m); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // watchedStep takes one step, and cuts it short if a message halts the run meanwhile.
