@@ -1,4 +1,4 @@
-// Command bench measures cycler's executables in build/, as ratios from one run.
+// Command bench measures cycler's executables, as ratios from one run.
 //
 //	go run ./test/bench [NAME…]
 //
@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"cycler/pkg/proc"
 )
 
 // benchmark prints one group of figures. Its scratch folder is removed afterwards.
@@ -24,6 +26,10 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"guards", guards},
 	{"tree", treeID},
+	{"poll", inWorlds(idlePoll)},
+	{"board", inWorlds(largeBoard)},
+	{"history", inWorlds(longHistory)},
+	{"run", inWorlds(wholeRun)},
 }
 
 // bench is where a benchmark works.
@@ -58,7 +64,9 @@ func run(ctx context.Context, wanted []string) error {
 	if _, err := os.Stat(filepath.Join(root, "build")); err != nil {
 		return fmt.Errorf("%w\nfix: run make bench in the repo's root", err)
 	}
-	fmt.Printf("%s/%s, %d cores, %s; medians of interleaved runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	if err := describeMachine(ctx); err != nil {
+		return err
+	}
 	for _, b := range benchmarks {
 		if len(wanted) > 0 && !slices.Contains(wanted, b.name) {
 			continue
@@ -68,6 +76,20 @@ func run(ctx context.Context, wanted []string) error {
 			return fmt.Errorf("%s: %w", b.name, err)
 		}
 	}
+	return nil
+}
+
+func describeMachine(ctx context.Context) error {
+	versions := []string{runtime.Version()}
+	for _, tool := range []string{"node", "git"} {
+		out, err := proc.Cmd{Args: []string{tool, "--version"}, Env: proc.Environ()}.Output(ctx)
+		if err != nil {
+			return fmt.Errorf("%w\nfix: install %s", err, tool)
+		}
+		words := strings.TrimPrefix(strings.TrimSpace(string(out)), tool+" version ")
+		versions = append(versions, tool+" "+words)
+	}
+	fmt.Printf("%s/%s, %d cores, %s; medians of interleaved runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), strings.Join(versions, ", "))
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 type contender struct {
 	do     func() error
 	median time.Duration
+	busy   []time.Duration // the CPU time of each turn, if it is a program's
 }
 
 // race times contenders in turns, in changing order, so that load falls on all alike.
@@ -27,25 +28,44 @@ func race(rounds int, contenders ...*contender) error {
 		}
 	}
 	for i, c := range contenders {
-		c.median = slices.Sorted(slices.Values(times[i][1:]))[rounds/2]
+		c.median = median(times[i][1:])
 	}
 	return nil
 }
 
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+// onCPU is c by its CPU time, which leaves out the time that a stand-in took to answer.
+func (c *contender) onCPU() *contender { return &contender{median: median(c.busy[1:])} }
+
 // over is how many times as long c takes as other.
 func (c *contender) over(other *contender) float64 { return float64(c.median) / float64(other.median) }
 
-func (c *contender) String() string { return fmt.Sprintf("%.2f ms", c.median.Seconds()*1000) }
+func (c *contender) String() string {
+	if c.median >= time.Second {
+		return fmt.Sprintf("%.2f s", c.median.Seconds())
+	}
+	return fmt.Sprintf("%.2f ms", c.median.Seconds()*1000)
+}
 
 // atMost spells a ratio, marked if it is above its target.
-func atMost(ratio, target float64) string { return marked(ratio, ratio <= target) }
+func atMost(ratio, target float64) string {
+	return marked(fmt.Sprintf("%.2fx", ratio), ratio <= target)
+}
 
 // atLeast spells a ratio, marked if it is below its target.
-func atLeast(ratio, target float64) string { return marked(ratio, ratio >= target) }
+func atLeast(ratio, target float64) string {
+	return marked(fmt.Sprintf("%.2fx", ratio), ratio >= target)
+}
 
-func marked(ratio float64, met bool) string {
+// exactly spells a count, marked if it is not its target.
+func exactly(count, target int) string { return marked(fmt.Sprint(count), count == target) }
+
+func marked(figure string, met bool) string {
 	if met {
-		return fmt.Sprintf("%.2fx", ratio)
+		return figure
 	}
-	return fmt.Sprintf("%.2fx MISSED", ratio)
+	return figure + " MISSED"
 }

@@ -22,20 +22,26 @@ func (b bench) env() proc.Env {
 	}
 }
 
-// worktree makes a repo of that many files, src/d0/f0.js and so on, and checks it out in dir.
+// importStream has git fast-import commit that many files to main: src/d0/f0.js and so on.
+// from is the line that names a parent, if there is one.
+func importStream(from string, files int) string {
+	var stream strings.Builder
+	stream.WriteString("commit refs/heads/main\ncommitter member <member@example.com> 0 +0000\ndata 0\n" + from)
+	for i := range files {
+		fmt.Fprintf(&stream, "M 644 inline src/d%d/f%d.js\ndata <<END\nexport const n = %[2]d\nEND\n", i/100, i)
+	}
+	return stream.String()
+}
+
+// worktree makes a repo of that many files, and checks it out in dir.
 func (b bench) worktree(ctx context.Context, dir string, files int) (checkout git.Repo, err error) {
 	checkout = git.Repo{Env: b.env()}
 	if checkout.Dir, err = os.MkdirTemp(b.scratch, "checkout-"); err != nil {
 		return checkout, err
 	}
-	var stream strings.Builder
-	stream.WriteString("commit refs/heads/main\ncommitter member <member@example.com> 0 +0000\ndata 0\n")
-	for i := range files {
-		fmt.Fprintf(&stream, "M 644 inline src/d%d/f%d.js\ndata <<END\nexport const n = %[2]d\nEND\n", i/100, i)
-	}
 	for _, cmd := range []proc.Cmd{
 		{Args: []string{"git", "init", "--quiet", "--initial-branch=main"}},
-		{Args: []string{"git", "fast-import", "--quiet"}, Stdin: strings.NewReader(stream.String())},
+		{Args: []string{"git", "fast-import", "--quiet"}, Stdin: strings.NewReader(importStream("", files))},
 	} {
 		cmd.Dir, cmd.Env = checkout.Dir, checkout.Env
 		if err := cmd.Run(ctx); err != nil {
