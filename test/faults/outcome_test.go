@@ -141,7 +141,9 @@ func (s *story) byTheAuthor() (facts []string) {
 		}
 		dispatched[call.Dir] = true
 	}
-	turns := slices.DeleteFunc(s.Claude.Calls("-p"), func(c fakeclaude.Call) bool { return strings.HasPrefix(c.Prompt, "Role: ") })
+	turns := slices.DeleteFunc(s.Claude.Calls("-p"), func(c fakeclaude.Call) bool {
+		return strings.HasPrefix(c.Prompt, "Role: ") || c.Prompt == "" // a judge whose engine died before it wrote the prompt
+	})
 	if len(turns) > len(tasks) {
 		facts = append(facts, fmt.Sprintf("a managed author was paid %d times for %d tasks", len(turns), len(tasks)))
 	}

@@ -119,7 +119,7 @@ func (s *schedule) turnTo(chapter string) {
 func (s *schedule) faults() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.log[:len(s.log):len(s.log)]
+	return slices.Clip(s.log)
 }
 
 // orphansLive reports whether a killed program's child still runs. By the next poll none would.
