@@ -1,9 +1,13 @@
 package poller
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
+	"strconv"
 
 	"cycler/pkg/model"
 	"cycler/pkg/state"
@@ -66,18 +70,39 @@ func (s *pass) recordedIssues() (ids []string, err error) {
 // indexProcessed brings the index in line with this pass's items. An issue whose dispatch
 // failed is not in it, nor one that waits for a login.
 func (s *pass) indexProcessed() error {
+	want := map[string]bool{}
 	for _, it := range s.items {
-		if it.IssueID == "" || it.Stage == "" || it.Stage == elsewhere || it.broken != nil {
-			continue
+		if it.IssueID != "" && it.Stage != "" && it.Stage != elsewhere && it.broken == nil {
+			want[it.IssueID] = it.Stage == dispatched && (it.Restart == nil || it.Restart.Why != string(model.LoggedOut))
 		}
-		if err := s.loadProcessed(); err != nil {
-			return err
-		}
-		s.processed.set(it.IssueID, it.Stage == dispatched && (it.Restart == nil || it.Restart.Why != string(model.LoggedOut)))
+	}
+	if !s.processed.read && (len(want) == 0 || s.indexAgrees(want)) {
+		return nil
+	}
+	if err := s.loadProcessed(); err != nil {
+		return err
+	}
+	for id, done := range want {
+		s.processed.set(id, done)
 	}
 	if !s.processed.dirty {
 		return nil
 	}
 	s.processed.dirty = false
 	return state.Write(s.processedFile(), append([]string{}, s.processed.ids...))
+}
+
+// indexAgrees spares a quiet poll the decoding of every id that there ever was. It searches the
+// file once for each id, so with many it leaves the question to the decoder.
+func (s *pass) indexAgrees(want map[string]bool) bool {
+	const few = 25
+	if len(want) > few {
+		return false
+	}
+	data, err := os.ReadFile(s.processedFile())
+	agrees := err == nil && bytes.HasPrefix(data, []byte("[")) && json.Valid(data)
+	for id, done := range want {
+		agrees = agrees && bytes.Contains(data, []byte(strconv.Quote(id))) == done
+	}
+	return agrees
 }

@@ -19,6 +19,7 @@ func (e *engine) cleanup(ctx context.Context) error {
 		return nil
 	}
 	e.chargeSession(ctx)
+	e.discards.Wait()
 	if err := errors.Join(os.RemoveAll(e.home.Scratch(e.Key)), e.archiveDesk()); err != nil {
 		return err
 	}

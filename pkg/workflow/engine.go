@@ -46,8 +46,10 @@ type engine struct {
 	tracker  tracker
 	forge    forge
 
-	stuck bool       // something owed could not be delivered
-	books sync.Mutex // judges report their spending at once
+	stuck bool // something owed could not be delivered
+	// discards removes scratch worktrees, which in a large repo is slow, while the run goes on.
+	discards sync.WaitGroup
+	books    sync.Mutex // judges report their spending at once
 }
 
 // Run works on a run until it rests, is paused, or waits for an author's session.
@@ -87,6 +89,7 @@ func (e *engine) draw(ctx context.Context) {
 }
 
 func (e *engine) loop(ctx context.Context) error {
+	defer e.discards.Wait()
 	e.Pause = nil
 	for waiting := false; ; {
 		if err := e.readInbox(); err != nil {

@@ -162,13 +162,14 @@ func unprovenText(tests []string) string {
 // atBase calls use with a scratch worktree of the base commit, prepared as the run's own was.
 func (e *engine) atBase(ctx context.Context, use func(dir string) error) error {
 	checkout, dir := e.repo.At(e.Repo.Path), filepath.Join(e.home.Scratch(e.Key), "base")
+	e.discards.Wait()
 	// One that a killed engine left may have tests laid over it.
 	if err := worktree.Discard(ctx, e.home, checkout, dir); err != nil {
 		return err
 	}
-	defer func() {
+	defer e.discards.Go(func() {
 		e.warn("removing a scratch worktree", worktree.Discard(context.WithoutCancel(ctx), e.home, checkout, dir))
-	}()
+	})
 	if err := worktree.Add(ctx, e.home, checkout, dir, e.BaseCommit); err != nil {
 		return err
 	}

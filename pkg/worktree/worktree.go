@@ -29,12 +29,11 @@ func Add(ctx context.Context, home state.Home, repo git.Repo, dir, commit string
 
 // Discard removes a scratch worktree with whatever is in it. It may be gone already.
 func Discard(ctx context.Context, home state.Home, repo git.Repo, dir string) error {
-	return locked(ctx, home, repo, func() error {
-		if err := os.RemoveAll(dir); err != nil {
-			return err
-		}
-		return repo.RemoveWorktree(ctx, dir)
-	})
+	// The files take long to delete and are nobody else's, so other runs need not wait for it.
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	return locked(ctx, home, repo, func() error { return repo.RemoveWorktree(ctx, dir) })
 }
 
 // Remove removes a run's worktree and local branch, unless they hold a change or a commit that

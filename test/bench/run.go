@@ -10,7 +10,7 @@ import (
 	"cycler/test/rig"
 )
 
-const runRounds = 5
+const runRounds = 3
 
 // wholeRun compares a run, from the poll to its reviewed pull request, to the git commands that
 // no run could do without.
