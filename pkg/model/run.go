@@ -94,6 +94,14 @@ type Pause struct {
 	Detail   string    `json:"detail"`
 }
 
+// Why says what the run waits for, and names the agent CLI if one is the cause.
+func (p Pause) Why() string {
+	if p.Runtime == "" {
+		return p.Detail
+	}
+	return (&RuntimeError{Runtime: p.Runtime, Obstacle: p.Obstacle, Detail: p.Detail}).Error()
+}
+
 // Span is a stretch of time in one phase.
 type Span struct {
 	Phase Phase     `json:"phase"`

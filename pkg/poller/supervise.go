@@ -170,11 +170,11 @@ func (s *pass) waitOut(it *item, pause model.Pause, again *restart) error {
 	}
 	if pause.Obstacle == model.LoggedOut || now.Sub(it.Outage) >= outageNotice {
 		if id := model.DeriveID("outage", stamp(it.Outage)); it.Told != id {
-			if err := s.needsYou(it, id, pause.Detail); err != nil {
+			if err := s.needsYou(it, id, pause.Why()); err != nil {
 				return err
 			}
 			it.Told = id
 		}
 	}
-	return fmt.Errorf("paused at %s: %s", it.run.Phase, pause.Detail)
+	return fmt.Errorf("paused at %s: %s", it.run.Phase, pause.Why())
 }

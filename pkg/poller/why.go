@@ -74,7 +74,7 @@ func (s *pass) standing(it *item) Standing {
 	case slices.Contains(s.started, it.Key):
 		standing.Running, standing.Summary = true, fmt.Sprintf("started %s on %s; %s", run.Skill, run.Runtime, s.wayIn(it))
 	case run.Status == model.Working && run.Pause != nil:
-		standing.Summary = fmt.Sprintf("is paused at %s: %s", run.Phase, s.oneLine(run.Pause.Detail))
+		standing.Summary = fmt.Sprintf("is paused at %s: %s", run.Phase, s.oneLine(run.Pause.Why()))
 	case run.Status == model.Working:
 		standing.Running, standing.Summary = true, fmt.Sprintf("is running, at %s; %s", run.Phase, s.wayIn(it))
 	case run.Status == model.Parked:

@@ -122,7 +122,7 @@ func verdict(run *model.Run) (string, bool) {
 	case run.Status != model.Working:
 		return "PARKED " + string(run.Phase) + ": " + run.Reason + "\n", true
 	case run.Pause != nil:
-		return "WAIT " + string(run.Phase) + "\n\n" + text.Line(run.Pause.Detail) +
+		return "WAIT " + string(run.Phase) + "\n\n" + text.Line(run.Pause.Why()) +
 			"\ncycler will call you back when that has passed. End your turn now, with the line `result: paused`.\n", true
 	}
 	return "", false

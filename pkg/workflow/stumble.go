@@ -33,7 +33,7 @@ func (e *engine) stumble(err error, paidFor bool) {
 	e.log.Warn("step failed", "phase", e.Phase, "error", said)
 
 	if pause, ok := pauseFor(err); ok {
-		pause.At, pause.Detail = e.now(), said
+		pause.At, pause.Detail = e.now(), e.redact(pause.Detail)
 		e.Pause = &pause
 		if paidFor {
 			e.backOff()
@@ -64,10 +64,10 @@ func (r record) backOff() {
 
 func pauseFor(err error) (model.Pause, bool) {
 	if runtime, ok := errors.AsType[*model.RuntimeError](err); ok {
-		return model.Pause{Obstacle: runtime.Obstacle, Runtime: runtime.Runtime, Until: runtime.ResetAt}, true
+		return model.Pause{Obstacle: runtime.Obstacle, Runtime: runtime.Runtime, Until: runtime.ResetAt, Detail: runtime.Detail}, true
 	}
 	if outage, ok := errors.AsType[*model.OutageError](err); ok {
-		return model.Pause{Obstacle: model.Outage, Until: outage.RetryAt}, true
+		return model.Pause{Obstacle: model.Outage, Until: outage.RetryAt, Detail: err.Error()}, true
 	}
 	return model.Pause{}, false
 }

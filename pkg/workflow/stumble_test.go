@@ -1,11 +1,28 @@
 package workflow
 
 import (
+	"errors"
+	"strings"
 	"testing"
 	"time"
 
 	"cycler/pkg/model"
 )
+
+func TestAPauseSaysItsCauseOnce(t *testing.T) {
+	for _, err := range []error{
+		&model.RuntimeError{Runtime: model.Codex, Obstacle: model.LoggedOut, Detail: "401 Unauthorized"},
+		&model.OutageError{Service: "GitHub", Err: errors.New("502")},
+	} {
+		pause, ok := pauseFor(err)
+		if !ok || pause.Why() != err.Error() || strings.Contains(pause.Detail, string(model.LoggedOut)) {
+			t.Errorf("%v: got %+v, %v", err, pause, ok)
+		}
+	}
+	if pause, ok := pauseFor(errors.New("no such branch")); ok {
+		t.Errorf("a fault that will not pass pauses the run: %+v", pause)
+	}
+}
 
 func TestPaidStepsThatAnOutageKeepsWastingAreSpacedOut(t *testing.T) {
 	now := time.Date(2030, 1, 2, 3, 0, 0, 0, time.UTC)
