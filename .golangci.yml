@@ -32,9 +32,9 @@ linters:
       # Imports never point up: base < rules < edges < flows. docs/architecture.md has the layers.
       rules:
         base:
-          files: ["**/pkg/{model,config,state,proc,clock,fault}/**", "!$test"]
+          files: ["**/pkg/{model,config,state,proc,clock,fault,lazy}/**", "!$test"]
           list-mode: lax
-          allow: [cycler/pkg/model, cycler/pkg/state, cycler/pkg/proc, cycler/pkg/clock, cycler/pkg/fault]
+          allow: [cycler/pkg/model, cycler/pkg/state, cycler/pkg/proc, cycler/pkg/clock, cycler/pkg/fault, cycler/pkg/lazy]
           deny: &everything-else
             - {pkg: cycler/, desc: imports never point up}
         rules:
@@ -45,6 +45,7 @@ linters:
             - cycler/harness
             - cycler/pkg/config
             - cycler/pkg/proc
+            - cycler/pkg/lazy
             - cycler/pkg/contract
             - cycler/pkg/project
             - cycler/pkg/route
@@ -53,8 +54,8 @@ linters:
             - cycler/pkg/text
             - cycler/pkg/patch
           deny: *everything-else
-        edges:
-          files: ["**/pkg/{linear,github,git,worktree,agent,scheduler,notify,skillpack}/**", "!$test"]
+        edges: # and any new package, until it is named a flow
+          files: ["**/pkg/**", "!**/pkg/{poller,steer,workflow,review,guard,inspect,setup,doctor,report,remote}/**", "!$test"]
           deny:
             - {pkg: cycler/pkg/poller, desc: imports never point up}
             - {pkg: cycler/pkg/steer, desc: imports never point up}

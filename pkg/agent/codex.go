@@ -34,7 +34,7 @@ func codexCommand(c *call) (invocation, error) {
 		// A worktree shares the trust of its repo, and with it the code under review would
 		// bring its own config, hooks and MCP servers.
 		args = append(args, "-s", "read-only", "--ephemeral", "--skip-git-repo-check", "--disable", "hooks",
-			"-c", "project_doc_max_bytes=0", "-c", fmt.Sprintf(`projects={%s={trust_level="untrusted"}}`, quote(resolve(c.Dir))))
+			"-c", "project_doc_max_bytes=0", "-c", fmt.Sprintf(`projects={%s={trust_level="untrusted"}}`, quote(proc.RealPath(c.Dir))))
 	} else {
 		// The sandbox leaves its mount points in every writable folder when it is killed, so it
 		// gets a temporary folder of its own. Go refuses to build without a cache that it can write.

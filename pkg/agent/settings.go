@@ -72,16 +72,5 @@ func spellings(path string) []string {
 	if path == "" {
 		return nil
 	}
-	return slices.Compact([]string{filepath.Clean(path), resolve(path)})
-}
-
-// resolve returns a path as the CLIs record it: with no symbolic link in it.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
+	return slices.Compact([]string{filepath.Clean(path), proc.RealPath(path)})
 }

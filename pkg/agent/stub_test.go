@@ -32,7 +32,7 @@ type stub struct {
 
 func newStub(t *testing.T, script string) *stub {
 	t.Helper()
-	dir := resolve(t.TempDir())
+	dir := proc.RealPath(t.TempDir())
 	s := &stub{T: t, dir: dir, env: proc.Env{"HOME": dir, "TMPDIR": dir, "PATH": "/usr/bin:/bin"}}
 	s.cfg, _ = config.Load(s.env)
 	// The script is a link to one that exists, as a file just written cannot be run while another test forks.

@@ -9,6 +9,7 @@ import (
 	"cycler/pkg/contract"
 	"cycler/pkg/model"
 	"cycler/pkg/secret"
+	"cycler/pkg/text"
 )
 
 // listed is how many names or faults one line spells out.
@@ -111,8 +112,5 @@ func name(file string) string {
 }
 
 func list(items []string, separator string) string {
-	if len(items) <= listed {
-		return strings.Join(items, separator)
-	}
-	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:listed], separator), separator, len(items)-listed)
+	return strings.Join(text.Few(items, listed), separator)
 }

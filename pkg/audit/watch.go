@@ -6,26 +6,22 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"cycler/pkg/contract"
+	"cycler/pkg/lazy"
 	"cycler/pkg/model"
 	"cycler/pkg/patch"
 	"cycler/pkg/text"
 )
 
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
 	// A focused test is here because it skips all the others.
-	skip = pattern(`\b(?:it|test|describe|suite|context|t|this)(?:\.\w+)?\.(?:skip|skipIf|only|todo|fixme)\b|\b(?:x(?:it|test|describe)|fit|fdescribe)\(["'` + "`" + `]|` +
+	skip = lazy.Regexp(`\b(?:it|test|describe|suite|context|t|this)(?:\.\w+)?\.(?:skip|skipIf|only|todo|fixme)\b|\b(?:x(?:it|test|describe)|fit|fdescribe)\(["'` + "`" + `]|` +
 		`\b(?:skip|todo|only): *(?:true|["'])|\.Skip(?:f|Now)?\(|//go:build ignore|pytest\.(?:mark\.)?(?:skip|xfail)|` +
 		`unittest\.(?:skip|expectedFailure)|\.skipTest\(|#\[ignore|@Disabled|@Ignore`)
-	testCase = pattern(`^\s*(?:func (?:Test|Fuzz|Example)|(?:async )?def test|x?(?:it|test)(?:\.\w+)?\(|#\[(?:\w+::)?test\b|@Test\b)`)
+	testCase = lazy.Regexp(`^\s*(?:func (?:Test|Fuzz|Example)|(?:async )?def test|x?(?:it|test)(?:\.\w+)?\(|#\[(?:\w+::)?test\b|@Test\b)`)
 	// script is a line of a manifest that says how the code is checked, and not what it depends on.
-	script = pattern(`"(?:scripts|workspaces|jest|eslintConfig|(?:pre|post)?(?:test|lint|build|check|typecheck|type-check|verify|ci)(?::[^"]*)?)"\s*:\s*(?:[{\[]|"[^\d^~])|` +
+	script = lazy.Regexp(`"(?:scripts|workspaces|jest|eslintConfig|(?:pre|post)?(?:test|lint|build|check|typecheck|type-check|verify|ci)(?::[^"]*)?)"\s*:\s*(?:[{\[]|"[^\d^~])|` +
 		`^\s*(?:\[(?:tool\.|lints|workspace\.lints|\[test)|(?:addopts|testpaths|ignore|select|exclude|strict|fail_under)\s*=)`)
 )
 

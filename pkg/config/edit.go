@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"cycler/pkg/fault"
+	"cycler/pkg/proc"
 )
 
 const header = "# cycler's settings. cycler.example.yaml in the plugin shows every key.\n"
@@ -104,7 +105,7 @@ func overwrite(n *yaml.Node, with yaml.Node) {
 
 func edit(path string, change func(root *yaml.Node)) error {
 	// A file that is a link into the user's dotfiles stays one.
-	path = resolved(path)
+	path = proc.RealPath(path)
 	old, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		old, err = []byte(header), os.MkdirAll(filepath.Dir(path), 0o700)

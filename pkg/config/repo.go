@@ -3,12 +3,12 @@ package config
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"cycler/pkg/model"
+	"cycler/pkg/proc"
 )
 
 // Repo is a repository and its settings. It has a Path, or else a URL or GitHub to clone from.
@@ -78,14 +78,7 @@ func (r Repo) At(dir string) bool {
 	if r.Path == "" || dir == "" {
 		return false
 	}
-	return r.Path == dir || resolved(r.Path) == resolved(dir)
-}
-
-func resolved(dir string) string {
-	if target, err := filepath.EvalSymlinks(dir); err == nil {
-		return target
-	}
-	return filepath.Clean(dir)
+	return r.Path == dir || proc.RealPath(r.Path) == proc.RealPath(dir)
 }
 
 // source is where the repo comes from; it is empty if nothing says.

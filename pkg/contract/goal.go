@@ -1,16 +1,15 @@
 package contract
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"cycler/pkg/lazy"
 	"cycler/pkg/model"
 )
 
-var link = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\[\]]*)\]\([^()]*\)`) })
+var link = lazy.Regexp(`\[([^\[\]]*)\]\([^()]*\)`)
 
 func (p parser) goals(sources []string) []model.Goal {
 	said := make([]string, len(sources))

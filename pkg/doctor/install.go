@@ -10,6 +10,7 @@ import (
 
 	"cycler/pkg/config"
 	"cycler/pkg/linear"
+	"cycler/pkg/proc"
 	"cycler/pkg/setup"
 )
 
@@ -97,7 +98,7 @@ func (e *exam) folders(context.Context) (string, error) {
 	}
 	var hidden []string
 	for _, path := range paths {
-		if folder := hiddenOnMac(resolved(path), resolved(e.Env["HOME"])); folder != "" {
+		if folder := hiddenOnMac(proc.RealPath(path), proc.RealPath(e.Env["HOME"])); folder != "" {
 			hidden = append(hidden, fmt.Sprintf("%s is in %s, which macOS hides from background jobs", path, folder))
 		}
 	}
@@ -117,13 +118,6 @@ func hiddenOnMac(path, home string) string {
 		}
 	}
 	return ""
-}
-
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }
 
 func (e *exam) linear(ctx context.Context) (string, error) {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 
+	"cycler/pkg/lazy"
 	"cycler/pkg/model"
 	"cycler/pkg/proc"
 )
@@ -54,13 +54,8 @@ func (e *RejectedError) Error() string {
 	return "the push of " + e.Branch + " was rejected: " + e.Output
 }
 
-// pattern compiles on first use: the guards link this package, and start on every tool call.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 // userInfo is the part of a URL that may hold a token.
-var userInfo = pattern(`(https?://)[^/@\s]+@`)
+var userInfo = lazy.Regexp(`(https?://)[^/@\s]+@`)
 
 func withoutUserInfo(s string) string { return userInfo().ReplaceAllString(s, "$1") }
 
@@ -93,16 +88,16 @@ func exitCode(err error) int {
 
 // Git gives one exit status for all of these, so its words are read: here, and nowhere else.
 var (
-	saysMissing = pattern(`couldn't find remote ref`)
-	saysDenied  = pattern(`(?i)authentication failed|could not read (username|password)|permission denied \(|` +
+	saysMissing = lazy.Regexp(`couldn't find remote ref`)
+	saysDenied  = lazy.Regexp(`(?i)authentication failed|could not read (username|password)|permission denied \(|` +
 		`permission to .* denied|host key verification failed|repository (.* )?not found|returned error: 40[13]`)
-	saysOutage = pattern(`(?i)could not resolve (host|proxy)|failed to connect|couldn't connect|timed out|too slow|` +
+	saysOutage = lazy.Regexp(`(?i)could not resolve (host|proxy)|failed to connect|couldn't connect|timed out|too slow|` +
 		`connection (refused|reset|closed)|network is (unreachable|down)|no route to host|empty reply|early EOF|` +
 		`hung up unexpectedly|unexpected disconnect|(returned error:|HTTP) (5\d\d|429)|internal server error|` +
 		`(recv|send) failure|SSL_ERROR_SYSCALL|gnutls_handshake`)
-	saysContended = pattern(`cannot lock ref|could not lock|\.lock': File exists|unable to update local ref|` +
+	saysContended = lazy.Regexp(`cannot lock ref|could not lock|\.lock': File exists|unable to update local ref|` +
 		`bad object worktrees/|failed to read .*commondir`)
-	saysUnsigned = pattern(`failed to write commit object|failed to sign`)
+	saysUnsigned = lazy.Regexp(`failed to write commit object|failed to sign`)
 )
 
 func says(err error, words func() *regexp.Regexp) bool {

@@ -83,9 +83,7 @@ func (s *pass) status() model.PollStatus {
 			faults = append(faults, withFix(hold.Reason, hold.Fix, "; fix: "))
 		}
 	}
-	if faults = append(faults, s.faults...); len(faults) > faultsShown {
-		faults = append(faults[:faultsShown], fmt.Sprintf("and %d more", len(faults)-faultsShown))
-	}
+	faults = text.Few(append(faults, s.faults...), faultsShown)
 	status.Healthy, status.Line = len(faults) == 0, "poll degraded: "
 	if status.Healthy {
 		status.Line = "poll ok: "

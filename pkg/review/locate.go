@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cycler/pkg/model"
+	"cycler/pkg/proc"
 	"cycler/pkg/text"
 )
 
@@ -33,10 +34,7 @@ func (h *hearing) locate(ctx context.Context, dir, path string, line int) (strin
 
 // fromRoot makes a path relative to dir. It is empty for one that lies outside.
 func fromRoot(dir, path string) string {
-	path = filepath.Clean(path)
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		path = strings.TrimPrefix(path, resolved+"/")
-	}
+	path = strings.TrimPrefix(filepath.Clean(path), proc.RealPath(dir)+"/")
 	path = strings.TrimPrefix(path, dir+"/")
 	if path == "." || !filepath.IsLocal(path) {
 		return ""

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"cycler/pkg/lazy"
 )
 
 // A rule knows one kind of secret. The first group of its pattern is the value.
@@ -18,10 +20,8 @@ type rule struct {
 }
 
 // privateKey alone spans lines. Code that only names its header has a quote after it, not a line break.
-var privateKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----` +
-		`(?:(?:[^-]|-[^-]){40,}?-----END [A-Z ]*-----|(?: *(?:\r?\n|\\n)[ \t]*[A-Za-z0-9+/=]*)+|\z)`)
-})
+var privateKey = lazy.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----` +
+	`(?:(?:[^-]|-[^-]){40,}?-----END [A-Z ]*-----|(?: *(?:\r?\n|\\n)[ \t]*[A-Za-z0-9+/=]*)+|\z)`)
 
 // rules compiles at first use. The vendors' shapes come first, so that they name a find.
 var rules = sync.OnceValue(func() []rule {

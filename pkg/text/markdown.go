@@ -1,41 +1,36 @@
 package text
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"cycler/pkg/lazy"
 )
 
 // gap is a zero-width space. A person reads past it; a pattern does not. Escapes would not do,
 // since GitHub looks for mentions and references after it has rendered them away.
 const gap = "\u200b"
 
-// pattern compiles at first use, so that a program that defuses nothing pays nothing at its start.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	colour = pattern(`\x1b\[[0-9;]*[A-Za-z]`)
+	colour = lazy.Regexp(`\x1b\[[0-9;]*[A-Za-z]`)
 	// order is a word by which GitHub or Linear closes or links the issue that follows it.
-	order = pattern(`(?i)(?:\b|_)((?:clos|resolv|complet)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?|` +
+	order = lazy.Regexp(`(?i)(?:\b|_)((?:clos|resolv|complet)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?|` +
 		`refs?|references|part of|relate[sd] to|contributes to|towards?)` +
 		`([\W_]+(?:issues?\W+)?(?:https?://|www\.|[a-z][a-z0-9]*-\d|[\w.-]+/[\w.-]+#\d)|[\W_]*#\d)`)
 	// standard is the end of an order whose object only looks like an issue's key.
-	standard = pattern(`(?i)[\W_](?:utf|ucs|latin|iso|rfc|pep|cve|cwe|sha|crc|aes|rsa|tls|http|ieee|ecma|base|x86)-\d$`)
+	standard = lazy.Regexp(`(?i)[\W_](?:utf|ucs|latin|iso|rfc|pep|cve|cwe|sha|crc|aes|rsa|tls|http|ieee|ecma|base|x86)-\d$`)
 	// An @ after a letter or digit is part of an address or a version.
-	mention = pattern(`(?:\B|_)@`)
+	mention = lazy.Regexp(`(?:\B|_)@`)
 	// A link to a profile is how Linear writes a mention.
-	profile   = pattern(`(?i)(linear)(\.app/[^/\s]+/profiles/)`)
-	reference = pattern(`(?i)(#|\bGH-)(\d)`)
-	entity    = pattern(`&(#?\w+;)`)
+	profile   = lazy.Regexp(`(?i)(linear)(\.app/[^/\s]+/profiles/)`)
+	reference = lazy.Regexp(`(?i)(#|\bGH-)(\d)`)
+	entity    = lazy.Regexp(`&(#?\w+;)`)
 	// An underscore inside a word is no emphasis, and names read better without a backslash.
-	markup    = pattern("[\\\\`*\\[\\]|~$]|\\b_+|_+\\b")
-	blockMark = pattern(`^(?:([#>+=:-])|(\d+)([.)](?: |$)))`)
-	bullet    = pattern(`^(?:[-*+]|\d{1,3}\.) `)
+	markup    = lazy.Regexp("[\\\\`*\\[\\]|~$]|\\b_+|_+\\b")
+	blockMark = lazy.Regexp(`^(?:([#>+=:-])|(\d+)([.)](?: |$)))`)
+	bullet    = lazy.Regexp(`^(?:[-*+]|\d{1,3}\.) `)
 	// A code span counts only at the start of a word: a bare URL would swallow its opening backtick.
-	codeSpan = pattern("(?:^| )[(\"']?(`[^`|]+`)")
-	fenced   = pattern("(?ms)^ *```[^`\n]*\n(.*?)^ *``` *$")
+	codeSpan = lazy.Regexp("(?:^| )[(\"']?(`[^`|]+`)")
+	fenced   = lazy.Regexp("(?ms)^ *```[^`\n]*\n(.*?)^ *``` *$")
 )
 
 // Inline returns s as one line of inert Markdown, fit for a sentence, a list item or a table

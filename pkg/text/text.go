@@ -66,6 +66,14 @@ func printable(s string) string {
 	}, strings.ReplaceAll(colour().ReplaceAllString(s, ""), "\r\n", "\n"))
 }
 
+// Few returns the first n items and, if there are others, a last one that counts them.
+func Few(items []string, n int) []string {
+	if len(items) <= n {
+		return items
+	}
+	return append(items[:n:n], fmt.Sprintf("and %d more", len(items)-n))
+}
+
 // Count returns a number with its noun, such as "1 file" or "3 files".
 func Count(n int, noun string) string {
 	if n == 1 {

@@ -93,3 +93,15 @@ func TestReadFileTakesOnlyFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestFew(t *testing.T) {
+	items := []string{"a", "b", "c"}
+	for n, want := range map[int]string{0: "and 3 more", 2: "a|b|and 1 more", 3: "a|b|c", 4: "a|b|c"} {
+		if got := strings.Join(Few(items, n), "|"); got != want {
+			t.Errorf("Few(%q, %d) = %q, want %q", items, n, got, want)
+		}
+	}
+	if items[2] != "c" {
+		t.Errorf("Few changed its argument to %q", items)
+	}
+}

@@ -37,12 +37,7 @@ func bullets(lines []string) string {
 // faultList shows faults word for word. The author copies from them, so nothing may be escaped.
 func faultList(faults ...string) string { return text.Block(strings.Join(faults, "\n")) }
 
-func listed(names []string) string {
-	if len(names) <= listedMost {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:listedMost], ", "), len(names)-listedMost)
-}
+func listed(names []string) string { return strings.Join(text.Few(names, listedMost), ", ") }
 
 // output shows the end of what a program printed.
 func output(printed string) string {

@@ -75,12 +75,6 @@ func New() *Server {
 // Close stops the server.
 func (s *Server) Close() { s.server.Close() }
 
-// Config returns a config file's notify section for all three services.
-func (s *Server) Config() string {
-	return fmt.Sprintf("notify:\n  slack: {webhook_url: %q}\n  discord: {webhook_url: %q}\n  telegram:\n    token: %q\n    chat_id: %d\n",
-		s.SlackURL, s.DiscordURL, Token, ChatID)
-}
-
 // Messages returns what a service has accepted, oldest first.
 func (s *Server) Messages(service Service) []Message {
 	s.mu.Lock()
