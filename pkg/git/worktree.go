@@ -107,6 +107,17 @@ func (r Repo) excludeDesk(ctx context.Context) error {
 	return errors.Join(err, file.Close())
 }
 
+// Worktrees returns the real paths of the repo's worktrees, also of those whose folder is gone.
+func (r Repo) Worktrees(ctx context.Context) (dirs []string, err error) {
+	out, err := r.line(ctx, "worktree", "list", "--porcelain")
+	for line := range strings.SplitSeq(out, "\n") {
+		if dir, ok := strings.CutPrefix(line, "worktree "); ok {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, err
+}
+
 // RemoveWorktree removes a linked worktree with all that is in it. It may be gone already.
 // Git refuses a folder that is no worktree of this repo.
 func (r Repo) RemoveWorktree(ctx context.Context, dir string) error {

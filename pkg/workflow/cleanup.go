@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"cycler/pkg/model"
+	"cycler/pkg/worktree"
 )
 
 // cleanup finishes a run. Its own worktree stays until the pull request is merged or closed.
@@ -20,7 +21,7 @@ func (e *engine) cleanup(ctx context.Context) error {
 	}
 	e.chargeSession(ctx)
 	e.discards.Wait()
-	if err := errors.Join(os.RemoveAll(e.home.Scratch(e.Key)), e.archiveDesk()); err != nil {
+	if err := errors.Join(worktree.DiscardAll(ctx, e.home, e.repo.At(e.Repo.Path), e.Key), e.archiveDesk()); err != nil {
 		return err
 	}
 	result := e.Progress.Result

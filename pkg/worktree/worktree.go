@@ -13,6 +13,7 @@ import (
 
 	"cycler/pkg/git"
 	"cycler/pkg/model"
+	"cycler/pkg/proc"
 	"cycler/pkg/state"
 )
 
@@ -36,10 +37,26 @@ func Discard(ctx context.Context, home state.Home, repo git.Repo, dir string) er
 	return locked(ctx, home, repo, func() error { return repo.RemoveWorktree(ctx, dir) })
 }
 
+// DiscardAll removes a run's scratch folder, and makes git forget each worktree that a killed
+// process left there.
+func DiscardAll(ctx context.Context, home state.Home, repo git.Repo, key string) error {
+	scratch := proc.RealPath(home.Scratch(key))
+	dirs, err := repo.Worktrees(ctx)
+	for _, dir := range dirs {
+		if filepath.Dir(dir) == scratch {
+			err = errors.Join(err, Discard(ctx, home, repo, dir))
+		}
+	}
+	return errors.Join(err, os.RemoveAll(home.Scratch(key)))
+}
+
 // Remove removes a run's worktree and local branch, unless they hold a change or a commit that
 // the run does not record as being on the remote: that is [ErrUnsaved]. The caller has made
 // sure that no session works there. It can be repeated.
 func Remove(ctx context.Context, home state.Home, checkout git.Repo, run *model.Run) error {
+	if err := DiscardAll(ctx, home, checkout, run.Key); err != nil {
+		return err
+	}
 	return locked(ctx, home, checkout, func() error {
 		if err := checkSaved(ctx, checkout, run); err != nil {
 			return err

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
 
 	"cycler/pkg/model"
+	"cycler/pkg/proc"
 	"cycler/pkg/state"
 	"cycler/test/gittest"
 )
@@ -99,5 +101,28 @@ func TestDiscardTakesEverything(t *testing.T) {
 	}
 	if registered, _ := os.ReadDir(filepath.Join(checkout.Dir, ".git/worktrees")); len(registered) > 0 || w.Read("cache/module/file") != "" {
 		t.Error("the worktree is still there")
+	}
+}
+
+func TestDiscardAllTakesWhatAKillLeftAndNothingElse(t *testing.T) {
+	t.Parallel()
+	checkout, w := start(t, nil)
+	home := state.Home(t.TempDir())
+	whole, halfGone := filepath.Join(home.Scratch("ENG-1"), "judge"), filepath.Join(home.Scratch("ENG-1"), "base")
+	another := filepath.Join(home.Scratch("ENG-10"), "base")
+	for _, dir := range []string{whole, halfGone, another} {
+		check(t, Add(t.Context(), home, checkout.Repo, dir, "HEAD"))
+	}
+	check(t, os.RemoveAll(halfGone))
+
+	check(t, DiscardAll(t.Context(), home, checkout.Repo, "ENG-1"))
+	got, err := checkout.Worktrees(t.Context())
+	check(t, err)
+	want := []string{proc.RealPath(checkout.Dir), proc.RealPath(w.Dir), proc.RealPath(another)}
+	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+		t.Errorf("git knows %q, want %q", got, want)
+	}
+	if _, err := os.Stat(home.Scratch("ENG-1")); err == nil {
+		t.Error("the scratch folder is still there")
 	}
 }
