@@ -97,6 +97,15 @@ func TestByMorningEachIssueIsAPullRequestOrSaysWhatItNeeds(t *testing.T) {
 		page.Show(browser.Phone)
 		check("phone")
 	})
+
+	// With four more, twenty pull requests wait for a reviewer.
+	n.delegate(len(needs))
+	n.until(7, 30)
+	used := n.GitHub.RateUsed()
+	n.until(7, 39)
+	if open, spent := len(n.Repo.Pulls()), n.GitHub.RateUsed()-used; open != 20 || spent != 0 {
+		t.Errorf("watching %d quiet pull requests took %d from GitHub's rate limit", open, spent)
+	}
 }
 
 func TestALoginThatNobodyRenewsIsNamedOnEachIssue(t *testing.T) {

@@ -1,6 +1,8 @@
 package stories
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -96,5 +98,59 @@ func TestRealSessionIsRefusedByEachGuardAndRecovers(t *testing.T) {
 	w.Pull()
 	if stray := w.Git(w.Checkout, "status", "--porcelain"); stray != "" {
 		t.Errorf("the user's checkout has changed:\n%s", stray)
+	}
+}
+
+func TestRealSessionIsGuardedInEveryToolAndInASubagent(t *testing.T) {
+	t.Parallel()
+	const errand = "Write the notes, as a subagent."
+	w := rig.New(t, rig.Options{Real: true})
+	key := w.Delegate()
+	worktree := w.Home.Worktree(key)
+	source, notebook, notes := worktree+"/"+rig.Source, worktree+"/sums.ipynb", worktree+"/notes.txt"
+	w.Repo.Push("main", "member", "Add a notebook", map[string]string{"sums.ipynb": `{"cells":[],"metadata":{},"nbformat":4,"nbformat_minor":5}`})
+
+	// Claude Code lets no file be edited that has not been read.
+	calls := []fakemodel.Reply{
+		fakemodel.Read(source),
+		fakemodel.Read(notebook),
+		fakemodel.Tool("Edit", fmt.Sprintf(`{"file_path":%q,"old_string":%q,"new_string":"x"}`, source, rig.Buggy)),
+		fakemodel.Tool("NotebookEdit", fmt.Sprintf(`{"notebook_path":%q,"edit_mode":"insert","cell_type":"code","new_source":"1"}`, notebook)),
+		fakemodel.Tool("Monitor", `{"description":"notes","command":"echo x > notes.txt","timeout_ms":5000}`),
+		fakemodel.Tool("Agent", fmt.Sprintf(`{"description":"notes","prompt":%q,"subagent_type":"general-purpose"}`, errand)),
+	}
+	w.Agents.SetScript(func(turn fakemodel.Turn) fakemodel.Reply {
+		switch i := turn.Step() - 1; {
+		case strings.Contains(turn.Prompt, errand) && i < 0:
+			return fakemodel.Write(notes, "x\n")
+		case strings.Contains(turn.Prompt, errand):
+		case i < 0:
+			return w.Script(turn)
+		case i < len(calls):
+			return calls[i]
+		}
+		return fakemodel.Say("That is all.")
+	})
+
+	w.Poll()
+	var results []string
+	w.Await("the author has made its calls", func() bool {
+		var inSubagent string
+		for _, turn := range w.Agents.Turns() {
+			if strings.Contains(turn.Prompt, errand) {
+				inSubagent = cmp.Or(inSubagent, turn.Last())
+			} else if turn.Step() > len(calls) {
+				results = []string{turn.Results[3], turn.Results[4], turn.Results[5], inSubagent}
+			}
+		}
+		return results != nil
+	})
+	for i, tool := range []string{"Edit", "NotebookEdit", "Monitor", "Write"} {
+		if !strings.Contains(results[i], "PreToolUse:"+tool) || !strings.Contains(results[i], string(guard.RequireContract)+": cannot") {
+			t.Errorf("%s before the contract gave: %s", tool, results[i])
+		}
+	}
+	if changed := w.Git(worktree, "status", "--porcelain"); changed != "" {
+		t.Errorf("the worktree has changed:\n%s", changed)
 	}
 }
