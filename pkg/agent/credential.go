@@ -25,8 +25,8 @@ const (
 
 var errNoLogin = errors.New("there is no stored login for Claude Code")
 
-// claudeDir is where Claude Code keeps its login, settings and transcripts.
-func claudeDir(env proc.Env) string {
+// ClaudeDir is where Claude Code keeps its login, settings and transcripts.
+func ClaudeDir(env proc.Env) string {
 	return cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude"))
 }
 
@@ -50,7 +50,7 @@ type userSettings struct {
 }
 
 func readUserSettings(env proc.Env) userSettings {
-	data, _ := os.ReadFile(filepath.Join(claudeDir(env), "settings.json")) // many users have none
+	data, _ := os.ReadFile(filepath.Join(ClaudeDir(env), "settings.json")) // many users have none
 	own, _ := decode[userSettings](data)
 	return own
 }
@@ -148,7 +148,7 @@ func storedCredential(ctx context.Context, env proc.Env) (data []byte, stamp str
 			return data, stamp, nil
 		}
 	}
-	path := filepath.Join(claudeDir(env), ".credentials.json")
+	path := filepath.Join(ClaudeDir(env), ".credentials.json")
 	data, fileErr := os.ReadFile(path)
 	switch {
 	case fileErr == nil:

@@ -70,9 +70,10 @@ func (s *Sessions) fill(words []string, run *model.Run) []string {
 // sessionEnv corrects the environment of a session, which is that of whoever started Claude
 // Code's supervisor: it may lack where cycler is, and hold the user's tokens.
 func (s *Sessions) sessionEnv() proc.Env {
-	env := s.whereabouts().With(proc.Env{
-		"GH_TOKEN": "", "GITHUB_TOKEN": "", "GH_ENTERPRISE_TOKEN": "", "GITHUB_ENTERPRISE_TOKEN": "", "LINEAR_API_KEY": "",
-	})
+	env := s.whereabouts()
+	for _, name := range append(proc.GitHubTokens(), "LINEAR_API_KEY") {
+		env[name] = ""
+	}
 	// A key that the user did not choose for cycler would outrank the subscription, and be billed.
 	chosen := readUserSettings(s.cli.env).Env.With(s.cli.settings.Env)
 	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"} {

@@ -157,7 +157,7 @@ func dashed(name string) string { return notInFolderName.ReplaceAllString(name, 
 
 // transcripts visits each entry that the sessions in dir and their subagents have written.
 func (s *Sessions) transcripts(dir string, visit func(session string, e entry)) error {
-	projects := filepath.Join(claudeDir(s.cli.env), "projects")
+	projects := filepath.Join(ClaudeDir(s.cli.env), "projects")
 	folders, err := os.ReadDir(projects)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -79,7 +79,7 @@ func (e *exam) plugin() string {
 // claudeFile reads one of Claude Code's own files, since asking it would write to its state.
 // One that cannot be read is empty.
 func claudeFile[T any](env proc.Env, name string) (content T) {
-	data, _ := os.ReadFile(filepath.Join(cmp.Or(env["CLAUDE_CONFIG_DIR"], filepath.Join(env["HOME"], ".claude")), name))
+	data, _ := os.ReadFile(filepath.Join(agent.ClaudeDir(env), name))
 	_ = json.Unmarshal(data, &content)
 	return content
 }

@@ -12,6 +12,7 @@ import (
 	"cycler/pkg/linear"
 	"cycler/pkg/proc"
 	"cycler/pkg/setup"
+	"cycler/pkg/text"
 )
 
 const fixStart = "run /cycler:start"
@@ -78,7 +79,7 @@ func (e *exam) permissions(context.Context) (string, error) {
 			return "", err
 		case info.Mode().Perm()&0o077 != 0:
 			open = append(open, fmt.Sprintf("%s is open to others (mode %04o)", path, info.Mode().Perm()))
-			quoted = append(quoted, "'"+strings.ReplaceAll(path, "'", `'\''`)+"'")
+			quoted = append(quoted, text.ShellWord(path))
 		}
 	}
 	if len(open) > 0 {

@@ -99,18 +99,12 @@ func describeQueue(status model.PollStatus) string {
 	for _, key := range status.Running {
 		lines = append(lines, key+" is running")
 	}
-	for i, w := range status.Queue {
-		if i == queueShown {
-			lines = append(lines, fmt.Sprintf("and %d more", len(status.Queue)-i))
-			break
-		}
+	var waiting []string
+	for _, w := range status.Queue {
 		line := fmt.Sprintf("%s %q waits: %s", w.Key, text.Cut(text.Line(w.Title), 60), w.Why)
-		if w.Fix != "" {
-			line += "; fix: " + w.Fix
-		}
-		lines = append(lines, text.Line(line))
+		waiting = append(waiting, text.Line(text.WithFix(line, w.Fix, "; fix: ")))
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, text.Few(waiting, queueShown)...), "\n")
 }
 
 func (e *exam) dashboard(context.Context) (string, error) {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"cycler/pkg/model"
-	"cycler/pkg/poller"
 	"cycler/pkg/secret"
 	"cycler/pkg/text"
 )
@@ -75,8 +74,8 @@ func (p probe) check(detail string, err error, secrets []string) Check {
 	c := Check{Name: text.Line(p.name), OK: err == nil}
 	if err != nil {
 		var fix string
-		detail, fix = poller.SplitFix(err.Error())
-		if _, outage := errors.AsType[*model.OutageError](err); outage && fix == "" {
+		detail, fix = text.SplitFix(err.Error())
+		if model.IsOutage(err) && fix == "" {
 			fix = "check the network, and run /cycler:doctor again; an outage passes by itself"
 		}
 		c.Hint = clean(text.Line(cmp.Or(fix, p.fix)), secrets)

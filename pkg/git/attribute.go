@@ -32,13 +32,9 @@ func (r Repo) Attribute(ctx context.Context, base string, kept []string, tree st
 // touchedBy says who has changed which files since the base. The tree counts as the run's next
 // commit, which during a merge has two parents.
 func (r Repo) touchedBy(ctx context.Context, base string, kept []string, tree string) (byPeople, byRun map[string]bool, err error) {
-	parents := []string{"HEAD"}
-	merging, err := r.Merging(ctx)
+	parents, err := r.Parents(ctx)
 	if err != nil {
 		return nil, nil, err
-	}
-	if merging {
-		parents = append(parents, "MERGE_HEAD")
 	}
 
 	byPeople, byRun = map[string]bool{}, map[string]bool{}

@@ -73,3 +73,12 @@ func (r Repo) Conflicts(ctx context.Context) ([]string, error) {
 func (r Repo) Merging(ctx context.Context) (bool, error) {
 	return r.holds(ctx, "rev-parse", "--verify", "--quiet", "MERGE_HEAD")
 }
+
+// Parents names those of the next commit: HEAD, and during a merge MERGE_HEAD too.
+func (r Repo) Parents(ctx context.Context) ([]string, error) {
+	merging, err := r.Merging(ctx)
+	if merging {
+		return []string{"HEAD", "MERGE_HEAD"}, nil
+	}
+	return []string{"HEAD"}, err
+}

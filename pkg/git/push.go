@@ -7,13 +7,15 @@ import (
 	"path/filepath"
 	"strings"
 
+	"cycler/pkg/proc"
+
 	"golang.org/x/sys/unix"
 )
 
 // prePush stands in for the repo's hook. Git needs the tokens and the hook must not have them,
 // and git's exit status does not say who refused.
 var prePush = `#!/bin/sh
-unset GIT_CONFIG_PARAMETERS ` + strings.Join(tokenNames, " ") + `
+unset GIT_CONFIG_PARAMETERS ` + strings.Join(proc.GitHubTokens(), " ") + `
 "$CYCLER_PRE_PUSH" "$@" >&2 && exit
 : >"$0.refused"
 exit 1

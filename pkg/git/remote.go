@@ -21,7 +21,7 @@ const (
 
 // online gives a command the tokens that a credential helper may need, and no way to ask for any.
 func (r Repo) online(cmd proc.Cmd) proc.Cmd {
-	for _, name := range tokenNames {
+	for _, name := range proc.GitHubTokens() {
 		if value, ok := r.Env[name]; ok {
 			cmd.Env[name] = value
 		}
@@ -30,8 +30,6 @@ func (r Repo) online(cmd proc.Cmd) proc.Cmd {
 	cmd.Env["GIT_HTTP_LOW_SPEED_LIMIT"], cmd.Env["GIT_HTTP_LOW_SPEED_TIME"] = "1", "60"
 	return cmd
 }
-
-var tokenNames = []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
 
 // ask runs a command that moves no objects to or from the remote.
 func (r Repo) ask(ctx context.Context, args ...string) (string, error) {

@@ -49,7 +49,7 @@ func TestAJobThatNeverStartedHasAnAnnotationAndNoLog(t *testing.T) {
 		t.Errorf("annotations %+v", notes)
 	}
 	w.server.SetOutage(503)
-	if _, err := w.Log(t.Context(), job); !isOutage(err) {
+	if _, err := w.Log(t.Context(), job); !model.IsOutage(err) {
 		t.Errorf("an outage passed for a missing log: %v", err)
 	}
 }

@@ -19,11 +19,6 @@ import (
 	"cycler/test/gittest"
 )
 
-func isOutage(err error) bool {
-	_, ok := errors.AsType[*model.OutageError](err)
-	return ok
-}
-
 // clientOf returns a client for a server that answers with handler, under the path root.
 func clientOf(t *testing.T, root string, handler http.HandlerFunc) *github.Client {
 	t.Helper()
@@ -65,7 +60,7 @@ func TestReachableNeedsWriteAccess(t *testing.T) {
 	if err := w.Reachable(t.Context()); err == nil || !strings.Contains(err.Error(), "not write") {
 		t.Errorf("with read access: %v", err)
 	}
-	if _, err := w.CreatePull(t.Context(), topic()); err == nil || isOutage(err) || !strings.Contains(err.Error(), "\nfix: use a token with write access") {
+	if _, err := w.CreatePull(t.Context(), topic()); err == nil || model.IsOutage(err) || !strings.Contains(err.Error(), "\nfix: use a token with write access") {
 		t.Errorf("writing with read access: %v", err)
 	}
 	w.repo.SetPermission(fakegithub.Viewer, fakegithub.None)
@@ -108,7 +103,7 @@ func TestCancellingIsNoOutage(t *testing.T) {
 	w := withPull(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := w.Pull(ctx, 1); !errors.Is(err, context.Canceled) || isOutage(err) {
+	if _, err := w.Pull(ctx, 1); !errors.Is(err, context.Canceled) || model.IsOutage(err) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -122,7 +117,7 @@ func TestEnterpriseGraphQLHasItsOwnPathAndItsErrorsCount(t *testing.T) {
 		}
 		fmt.Fprint(w, `{"errors": [{"type": "RATE_LIMITED", "message": "slow down"}]}`)
 	}).Resolve(t.Context(), 1, 1)
-	if !isOutage(err) {
+	if !model.IsOutage(err) {
 		t.Errorf("got %v", err)
 	}
 }

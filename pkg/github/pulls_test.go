@@ -28,7 +28,7 @@ func TestCreatePullOpensADraft(t *testing.T) {
 func TestCreatePullAfterALostReplyReturnsTheFirst(t *testing.T) {
 	w := newWorld(t)
 	w.server.LoseReply("/pulls")
-	if _, err := w.CreatePull(t.Context(), topic()); !isOutage(err) {
+	if _, err := w.CreatePull(t.Context(), topic()); !model.IsOutage(err) {
 		t.Fatalf("got %v, want an outage", err)
 	}
 	pull := must(w.CreatePull(t.Context(), topic()))

@@ -44,7 +44,7 @@ func TestAReplyIsPostedOnceEvenIfItsAnswerIsLost(t *testing.T) {
 	thread := w.repo.StartThread(1, "reviewer", "a.txt", 1, "Why?")
 	for _, to := range []int64{thread, 0} {
 		w.server.LoseReply("/comments")
-		if err := w.Reply(t.Context(), 1, to, "answer", "Because."); !isOutage(err) {
+		if err := w.Reply(t.Context(), 1, to, "answer", "Because."); !model.IsOutage(err) {
 			t.Fatalf("got %v, want an outage", err)
 		}
 		check(t, w.Reply(t.Context(), 1, to, "answer", "Because."))
@@ -89,7 +89,7 @@ func TestAReviewIsPublishedOnceEvenIfItsAnswerIsLost(t *testing.T) {
 	w := withPull(t)
 	review := model.NewReview{ID: "r", Commit: w.head, Body: "One fault.", Comments: []model.LineComment{{ID: "f", Path: "a.txt", Line: 1, Body: "Wrong."}}}
 	w.server.LoseReply("/reviews")
-	if _, err := w.PublishReview(t.Context(), 1, review); !isOutage(err) {
+	if _, err := w.PublishReview(t.Context(), 1, review); !model.IsOutage(err) {
 		t.Fatalf("got %v, want an outage", err)
 	}
 	threads := must(w.PublishReview(t.Context(), 1, review))
@@ -129,7 +129,7 @@ func TestCanWrite(t *testing.T) {
 		}
 	}
 	w.server.SetOutage(502)
-	if may, err := w.CanWrite(t.Context(), "reviewer"); may || !isOutage(err) {
+	if may, err := w.CanWrite(t.Context(), "reviewer"); may || !model.IsOutage(err) {
 		t.Errorf("in an outage: %v, %v", may, err)
 	}
 }

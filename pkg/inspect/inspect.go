@@ -33,7 +33,7 @@ func Audit(ctx context.Context, repo git.Repo, run *model.Run, tree string) ([]m
 	if in.Patch, err = repo.TextDiff(ctx, run.BaseCommit, tree, theirs...); err != nil {
 		return nil, err
 	}
-	published := append([]string{run.BaseCommit, run.Pushed}, run.Progress.Kept...)
+	published := run.Published()
 	if in.Stranded, err = repo.Stranded(ctx, tree, published...); err != nil {
 		return nil, err
 	}

@@ -66,7 +66,7 @@ func (r reply) decode(data any) error {
 	}
 	failure := r.failure()
 	switch {
-	case isOutage(failure), errors.Is(failure, errLapsed):
+	case model.IsOutage(failure), errors.Is(failure, errLapsed):
 		return failure
 	case len(body.Errors) > 0:
 		return body.Errors[0]
@@ -115,11 +115,6 @@ func (r reply) retryAt() time.Time {
 
 func outage(err error, retryAt time.Time) error {
 	return &model.OutageError{Service: "Linear", RetryAt: retryAt, Err: err}
-}
-
-func isOutage(err error) bool {
-	_, ok := errors.AsType[*model.OutageError](err)
-	return ok
 }
 
 // unreachable is a request that got no whole answer. One that the caller gave up is no outage.

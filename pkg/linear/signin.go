@@ -11,6 +11,7 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
+	"cycler/pkg/model"
 	"cycler/pkg/state"
 )
 
@@ -77,7 +78,7 @@ func (c *Client) signIn(ctx context.Context, fix string, ask func(context.Contex
 	}
 	defer unlock()
 	token, err := c.grant(ctx, ask)
-	if isOutage(err) {
+	if model.IsOutage(err) {
 		return err
 	}
 	if err != nil {

@@ -110,7 +110,7 @@ func (c *Client) renew(ctx context.Context, lapsed string) (string, error) {
 		}
 		return c.appToken(ctx)
 	})
-	if isOutage(err) {
+	if model.IsOutage(err) {
 		return "", err
 	}
 	if err != nil {
@@ -139,7 +139,7 @@ func (c *Client) grant(ctx context.Context, ask func(context.Context) (*oauth2.T
 	if !ok {
 		return nil, unreachable(err)
 	}
-	if err := (reply{status: refused.Response.StatusCode, header: refused.Response.Header}).failure(); isOutage(err) {
+	if err := (reply{status: refused.Response.StatusCode, header: refused.Response.Header}).failure(); model.IsOutage(err) {
 		return nil, err
 	}
 	return nil, errors.New(cmp.Or(refused.ErrorDescription, refused.ErrorCode, refused.Response.Status))

@@ -25,6 +25,12 @@ type OutageError struct {
 func (e *OutageError) Error() string { return e.Service + " is unavailable: " + e.Err.Error() }
 func (e *OutageError) Unwrap() error { return e.Err }
 
+// IsOutage reports whether err is, or wraps, an [OutageError].
+func IsOutage(err error) bool {
+	_, ok := errors.AsType[*OutageError](err)
+	return ok
+}
+
 // Obstacle is a reason why no work can go on that is not the work's fault.
 type Obstacle string
 

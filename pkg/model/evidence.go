@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Outcome is how a check ended. The zero value is never a pass.
 type Outcome string
 
@@ -78,4 +80,9 @@ type Evidence struct {
 	Checks  []Acceptance `json:"checks,omitempty"`
 	Watch   []string     `json:"watch,omitempty"`    // for the reviewer: weakened tests, edits to what the gate runs
 	RedBase string       `json:"red_base,omitempty"` // the base commit, if the gate fails there too
+}
+
+// Proven reports whether an acceptance check was seen to fail on the base commit.
+func (e Evidence) Proven() bool {
+	return slices.ContainsFunc(e.Checks, func(c Acceptance) bool { return c.Before == Failed })
 }

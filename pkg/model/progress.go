@@ -112,11 +112,10 @@ type Edits struct {
 // Wakes reports whether a message sets a resting run to work again, which takes a slot.
 // Any other message is dealt with by starting the engine alone.
 func (r *Run) Wakes(m Message) bool {
-	steers := m.Kind == MsgFeedback || m.Kind == MsgCI
 	switch {
 	case !m.Kind.NeedsAuthor() || !r.Workflow.HasAuthor() && r.Status != Parked:
 		return false
-	case steers && r.Progress.OutOfSteers:
+	case m.Steers() && r.Progress.OutOfSteers:
 		return false
 	case r.Status == Parked:
 		return m.ByPerson()
@@ -126,3 +125,6 @@ func (r *Run) Wakes(m Message) bool {
 
 // ByPerson reports whether a person wrote the message.
 func (m Message) ByPerson() bool { return m.Kind == MsgReply || m.Kind == MsgFeedback && !m.Bot }
+
+// Steers reports whether acting on the message costs one of a pull request's rounds.
+func (m Message) Steers() bool { return m.Kind == MsgFeedback || m.Kind == MsgCI }

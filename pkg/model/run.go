@@ -181,6 +181,17 @@ func (r *Run) HasSeen(id string) bool { return slices.Contains(r.Seen, id) }
 // PullOpen reports whether the run has a pull request that is still to be watched.
 func (r *Run) PullOpen() bool { return r.Pull != nil && r.Pull.State == PullOpen }
 
+// Published lists the commits that the remote is known to have. One may be empty.
+func (r *Run) Published() []string {
+	return append([]string{r.BaseCommit, r.Pushed}, r.Progress.Kept...)
+}
+
+// CycleCost is what the present cycle has cost, with any entries that the record may lack.
+func (r *Run) CycleCost(more ...Spend) Usage {
+	books := Book(slices.Clone(r.Spend), more...)
+	return Total(slices.DeleteFunc(books, func(s Spend) bool { return s.At.Before(r.StartedAt) }))
+}
+
 // BeginCycle puts the run at the start of its workflow, on whatever branch and pull request
 // it already has. The caller has set the source, workflow, runtime, repo and limits.
 func (r *Run) BeginCycle(now time.Time) {

@@ -106,8 +106,8 @@ func (s *pass) dispatchedComment(it *item) string {
 
 // explained is an error as Markdown: what was said, and then its fix.
 func (s *pass) explained(err error) string {
-	cause, fix := SplitFix(s.redact(err.Error())) // before it is cut, which could halve a secret
-	return withFix(text.Block(text.Cut(cause, detailSize)), text.Inline(fix), "\n\nFix: ")
+	cause, fix := text.SplitFix(s.redact(err.Error())) // before it is cut, which could halve a secret
+	return text.WithFix(text.Block(text.Cut(cause, detailSize)), text.Inline(fix), "\n\nFix: ")
 }
 
 func (s *pass) failedComment(it *item, err error) string {

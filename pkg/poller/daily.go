@@ -41,7 +41,7 @@ func (s *pass) daily(ctx context.Context) error {
 	next := day
 	for _, repo := range s.cfg.Repos {
 		err := s.reach(ctx, repo)
-		if _, outage := errors.AsType[*model.OutageError](err); outage {
+		if model.IsOutage(err) {
 			s.failed(repo.Name, err)
 			next = retryCheck
 		} else if err != nil {

@@ -12,6 +12,7 @@ import (
 	"cycler/pkg/linear"
 	"cycler/pkg/model"
 	"cycler/pkg/queue"
+	"cycler/pkg/text"
 )
 
 // Request is a person's order to work on an issue.
@@ -35,7 +36,7 @@ type Standing struct {
 	Fix     string // empty if nobody need do anything
 }
 
-func (s Standing) String() string { return withFix(s.Key+" "+s.Summary, s.Fix, "\nfix: ") }
+func (s Standing) String() string { return text.WithFix(s.Key+" "+s.Summary, s.Fix, "\nfix: ") }
 
 // Delegate hands an issue to cycler and polls at once. On a run that rests, a sweep's too, it
 // orders a new cycle.

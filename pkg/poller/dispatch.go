@@ -10,6 +10,7 @@ import (
 	"cycler/pkg/agent"
 	"cycler/pkg/model"
 	"cycler/pkg/state"
+	"cycler/pkg/text"
 )
 
 // launchTime is how long a dispatch command that has outlived its poll may need to show its session.
@@ -99,7 +100,7 @@ func (s *pass) markDispatched(it *item) error {
 // that a reply wakes it like any other.
 func (s *pass) markFailed(ctx context.Context, it *item, cause error) error {
 	if it.Attempts++; it.Attempts >= s.cfg.Dispatch.MaxAttempts {
-		why, _ := SplitFix(cause.Error())
+		why, _ := text.SplitFix(cause.Error())
 		it.Stage, it.Reason = gaveUp, s.oneLine(why)
 		s.failed(it.Key, s.needsYou(it, "gave up", "its dispatch failed: "+cause.Error()))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"cycler/pkg/model"
 	"cycler/pkg/state"
+	"cycler/pkg/text"
 )
 
 // outageNotice is how long an outage lasts before a person hears of it.
@@ -141,7 +142,7 @@ func (s *pass) announceHolds() error {
 		if h.Told || silent {
 			continue
 		}
-		if err := announce(model.NoticeHeld, h, "cycler's queue is held", withFix(h.Reason, h.Fix, "\nfix: ")); err != nil {
+		if err := announce(model.NoticeHeld, h, "cycler's queue is held", text.WithFix(h.Reason, h.Fix, "\nfix: ")); err != nil {
 			return err
 		}
 		s.holds.all[i].Told, s.holds.dirty = true, true

@@ -11,13 +11,14 @@ import (
 	"cycler/pkg/model"
 	"cycler/pkg/queue"
 	"cycler/pkg/state"
+	"cycler/pkg/text"
 )
 
 // hold describes an error as a hold that begins now.
 func (s *pass) hold(kind model.HoldKind, err error, fix string) model.Hold {
 	hold := model.Hold{Kind: kind, Since: s.clock.Now()}
 	if err != nil {
-		cause, own := SplitFix(err.Error())
+		cause, own := text.SplitFix(err.Error())
 		hold.Reason, hold.Fix = s.oneLine(cause), cmp.Or(own, fix)
 	}
 	return hold

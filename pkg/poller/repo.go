@@ -14,6 +14,7 @@ import (
 	"cycler/pkg/git"
 	"cycler/pkg/github"
 	"cycler/pkg/model"
+	"cycler/pkg/text"
 )
 
 func (p *Poller) git(dir string) git.Repo { return git.Repo{Dir: dir, Env: p.env} }
@@ -60,7 +61,7 @@ func (s *pass) resolve(ctx context.Context, repo config.Repo) (model.Repo, error
 			resolved.GitHub, err = github.Slug(url)
 		}
 		if err != nil {
-			cause, _ := SplitFix(err.Error())
+			cause, _ := text.SplitFix(err.Error())
 			return resolved, fmt.Errorf("cannot tell which GitHub repository %s is: %s\nfix: set repo.github to owner/name in %s", resolved.Path, cause, s.cfg.Path)
 		}
 	}
@@ -131,7 +132,7 @@ func (s *pass) baseMoved(ctx context.Context, h model.Hold) bool {
 
 // reach tries a repo through git and through GitHub. One that is not cloned yet has no git to try.
 func (s *pass) reach(ctx context.Context, repo config.Repo) error {
-	if _, err := os.Stat(s.checkout(repo)); err != nil && repo.Path == "" {
+	if s.uncloned(repo) {
 		return nil
 	}
 	resolved, err := s.resolve(ctx, repo)

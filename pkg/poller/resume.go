@@ -6,6 +6,7 @@ import (
 
 	"cycler/pkg/model"
 	"cycler/pkg/queue"
+	"cycler/pkg/text"
 )
 
 // resume sets an interrupted or a resting run to work again, at the phase that its record has.
@@ -32,7 +33,7 @@ func (s *pass) resume(ctx context.Context, j job) error {
 	if free {
 		it.Attempts = before.Attempts
 	}
-	why, _ := SplitFix(err.Error())
+	why, _ := text.SplitFix(err.Error())
 	it.Restart, it.Due = &restart{Why: "it could not be resumed: " + s.oneLine(why), At: s.clock.Now(), Free: free}, false
 	return err
 }

@@ -3,7 +3,6 @@ package poller
 import (
 	"context"
 	"os"
-	"slices"
 	"time"
 
 	"cycler/pkg/model"
@@ -15,13 +14,7 @@ func (s *pass) charge(ctx context.Context, it *item) (model.Usage, error) {
 	if err != nil {
 		return model.Usage{}, err
 	}
-	return cost(it.run, entries), s.home.Charge(ctx, entries...)
-}
-
-// cost is what a run's present cycle has cost, with entries that its record may lack.
-func cost(run *model.Run, entries []model.Spend) model.Usage {
-	books := model.Book(slices.Clone(run.Spend), entries...)
-	return model.Total(slices.DeleteFunc(books, func(e model.Spend) bool { return e.At.Before(run.StartedAt) }))
+	return it.run.CycleCost(entries...), s.home.Charge(ctx, entries...)
 }
 
 // rebookToday writes today's torn page of the books again, from the records that changed today.

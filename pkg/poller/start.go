@@ -8,6 +8,7 @@ import (
 
 	"cycler/pkg/model"
 	"cycler/pkg/queue"
+	"cycler/pkg/text"
 )
 
 // startQueue starts what may start. A start that fails leaves its slot to the next in line.
@@ -25,7 +26,7 @@ func (s *pass) startQueue(ctx context.Context) {
 			s.queue = append(s.queue, j.waiting(d.Why, d.Fix))
 			// Any other wait ends by itself. In this one, whoever has just replied would wait for good.
 			if c.Need == queue.Wake && queue.OverBudget(c.SpentUSD, s.cfg.Budget.RunUSD) {
-				s.failed(c.Key, s.tell(ctx, j.item, errors.New(withFix(d.Why, d.Fix, "\nfix: "))))
+				s.failed(c.Key, s.tell(ctx, j.item, errors.New(text.WithFix(d.Why, d.Fix, "\nfix: "))))
 			}
 			s.failed(c.Key, s.explainWait(ctx, j.item, d))
 			continue
@@ -76,8 +77,7 @@ func (s *pass) passingHold(ctx context.Context, c queue.Candidate, err error) []
 
 // passing reports whether an error is none of the issue's fault, and so costs no attempt.
 func (s *pass) passing(ctx context.Context, err error) bool {
-	_, outage := errors.AsType[*model.OutageError](err)
-	return outage || ctx.Err() != nil || errors.Is(err, model.ErrSignedOut) || errors.Is(err, syscall.ENOSPC) || s.diskFull()
+	return model.IsOutage(err) || ctx.Err() != nil || errors.Is(err, model.ErrSignedOut) || errors.Is(err, syscall.ENOSPC) || s.diskFull()
 }
 
 // tell says once on the issue why it cannot start.

@@ -28,23 +28,8 @@ func (s *pass) failed(subject string, err error) {
 func (p *Poller) redact(words string) string { return secret.Redact(words, p.cfg.Secrets()...) }
 
 func (p *Poller) oneLine(words string) string {
-	cause, fix := SplitFix(p.redact(words))
-	return text.Line(withFix(text.Cut(cause, faultSize), fix, "; fix: "))
-}
-
-// SplitFix parts a message from the step that it ends in.
-func SplitFix(message string) (cause, fix string) {
-	if i := strings.LastIndex(message, "\nfix: "); i >= 0 {
-		return message[:i], message[i+len("\nfix: "):]
-	}
-	return message, ""
-}
-
-func withFix(cause, fix, joint string) string {
-	if fix == "" {
-		return cause
-	}
-	return cause + joint + fix
+	cause, fix := text.SplitFix(p.redact(words))
+	return text.Line(text.WithFix(text.Cut(cause, faultSize), fix, "; fix: "))
 }
 
 func (s *pass) status() model.PollStatus {
@@ -80,7 +65,7 @@ func (s *pass) status() model.PollStatus {
 		if !hold.Kind.Fault() {
 			parts = append(parts, hold.Reason)
 		} else if hold.Kind != model.HoldConfig { // its problem has been named
-			faults = append(faults, withFix(hold.Reason, hold.Fix, "; fix: "))
+			faults = append(faults, text.WithFix(hold.Reason, hold.Fix, "; fix: "))
 		}
 	}
 	faults = text.Few(append(faults, s.faults...), faultsShown)

@@ -10,6 +10,7 @@ import (
 	"cycler/pkg/model"
 	"cycler/pkg/queue"
 	"cycler/pkg/route"
+	"cycler/pkg/text"
 )
 
 // A job is an item that could start, and where it would.
@@ -96,7 +97,7 @@ func (s *pass) route(ctx context.Context, j *job) (err error) {
 	}
 	switch {
 	case j.Need < queue.Begin:
-		j.Runtime, j.SpentUSD = run.Runtime, cost(run, nil).USD
+		j.Runtime, j.SpentUSD = run.Runtime, run.CycleCost().USD
 		if j.Restart != nil {
 			j.Judge = j.Restart.Judge
 		}
@@ -167,6 +168,6 @@ func (it *item) waiting(why, fix string) model.Waiting {
 }
 
 func (p *Poller) refused(it *item, err error) model.Waiting {
-	cause, fix := SplitFix(err.Error())
+	cause, fix := text.SplitFix(err.Error())
 	return it.waiting(p.oneLine(cause), p.oneLine(fix))
 }

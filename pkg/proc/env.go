@@ -47,12 +47,16 @@ func (e Env) WithPath(dirs ...string) Env {
 	return e.With(Env{"PATH": strings.Join(slices.Concat(dirs, rest), string(filepath.ListSeparator))})
 }
 
+// GitHubTokens names the variables that may hold a token for GitHub.
+func GitHubTokens() []string {
+	return []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
+}
+
 // Scrubbed returns the environment for an author, a judge or a gate. It lacks cycler's
 // secrets; the API keys that would outrank a subscription; and the traces of a Claude Code
 // session or git hook that cycler itself was started from.
 func (e Env) Scrubbed() Env {
-	env := e.Without(
-		"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
+	env := e.Without(GitHubTokens()...).Without(
 		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
 		"OPENAI_API_KEY", "CODEX_API_KEY", "COPILOT_GITHUB_TOKEN", "DEEPSEEK_API_KEY", "GEMINI_API_KEY",
 		"CLAUDECODE", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_ENV_FILE",

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -28,6 +29,8 @@ func (g Group) Lives() bool {
 	start, alive := startTime(g.PID)
 	return g.PID > 1 && sameBoot(g.Start) && (!alive || start == g.Start) && groupLives(g.PID)
 }
+
+func sameBoot(start string) bool { return strings.HasPrefix(start, bootID()+".") }
 
 func endGroup(pid int) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {

@@ -2,7 +2,6 @@ package proc
 
 import (
 	"strconv"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -20,7 +19,5 @@ func startTime(pid int) (string, bool) {
 	}
 	return bootID() + "." + strconv.FormatInt(info.Proc.P_starttime.Nano(), 10), true
 }
-
-func sameBoot(start string) bool { return strings.HasPrefix(start, bootID()+".") }
 
 func groupLives(pid int) bool { return syscall.Kill(-pid, 0) == nil }

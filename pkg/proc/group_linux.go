@@ -35,8 +35,6 @@ func startTime(pid int) (string, bool) {
 	return bootID() + "." + fields[statStart], true
 }
 
-func sameBoot(start string) bool { return strings.HasPrefix(start, bootID()+".") }
-
 // groupLives does not count zombies: in a container nobody may ever reap them.
 func groupLives(pid int) bool {
 	if syscall.Kill(-pid, 0) != nil {

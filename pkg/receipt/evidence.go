@@ -179,11 +179,10 @@ func attention(run *model.Run, c model.Contract) []string {
 		}
 	}
 	e := run.Evidence
-	proven := slices.ContainsFunc(e.Checks, func(a model.Acceptance) bool { return a.Before == model.Failed })
 	inferred := len(slices.DeleteFunc(slices.Clone(c.Goals), func(g model.Goal) bool { return g.From != model.Inferred }))
 
 	note(c.Waiver != "", "**Proof waived:** no check had to fail on the base commit. The author's reason: "+inline(c.Waiver))
-	note(c.Waiver == "" && !proven, "**No proof:** no acceptance check was seen to fail on the base commit.")
+	note(c.Waiver == "" && !e.Proven(), "**No proof:** no acceptance check was seen to fail on the base commit.")
 	note(e.Gate.Flaky, "**Flaky gate:** it failed once on this same tree.")
 	note(revision(run) != "", "**Contract revised:** what changed is folded below.")
 	note(inferred > 0, "**Inferred:** "+text.Count(inferred, "goal")+" that the issue does not state.")

@@ -132,10 +132,7 @@ func headline(key, title string) string {
 }
 
 func detail(why, fix string) string {
-	if fix != "" {
-		why += "; fix: " + fix
-	}
-	return text.Cut(text.Line(why), detailSize)
+	return text.Cut(text.Line(text.WithFix(why, fix, "; fix: ")), detailSize)
 }
 
 // list shows as many whole lines as fit in size bytes, and counts the rest.

@@ -88,7 +88,7 @@ func (b *Bot) Poll(ctx context.Context) model.PollStatus {
 	b.warn(b.serve(ctx, func(c command) bool { return c.order }))
 	b.status = b.poller.Poll(ctx)
 	b.warn(b.serve(ctx, func(command) bool { return true }))
-	if _, down := errors.AsType[*model.OutageError](heardErr); !down { // one wait for a hung service is enough
+	if !model.IsOutage(heardErr) { // one wait for a hung service is enough
 		b.warn(b.answer(ctx))
 	}
 	return b.status

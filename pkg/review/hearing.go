@@ -116,13 +116,7 @@ func (h *hearing) copyTo(ctx context.Context, dir string) error {
 	if err := h.panel.checkOut(ctx, h.Repo, dir, h.Base); err != nil {
 		return err
 	}
-	var paths []string
-	for _, c := range h.changes {
-		if paths = append(paths, c.Path); c.From != "" {
-			paths = append(paths, c.From)
-		}
-	}
-	if err := h.Repo.At(dir).Restore(ctx, h.Head, paths); err != nil || h.diffFile == "" {
+	if err := h.Repo.At(dir).Restore(ctx, h.Head, model.Paths(h.changes...)); err != nil || h.diffFile == "" {
 		return err
 	}
 	return h.layOutDiff(dir)

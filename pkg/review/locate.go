@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"path/filepath"
 	"slices"
@@ -24,7 +23,7 @@ func (h *hearing) locate(ctx context.Context, dir, path string, line int) (strin
 		if err != nil {
 			continue // deleted, a folder, a submodule, or made up
 		}
-		if line < 1 || line > countLines(content) {
+		if line < 1 || line > text.CountLines(content) {
 			line = 0
 		}
 		return name, line
@@ -55,12 +54,4 @@ func spellings(path string, changes []model.Change) []string {
 		}
 	}
 	return names
-}
-
-func countLines(content []byte) int {
-	n := 0
-	for range bytes.Lines(content) {
-		n++
-	}
-	return n
 }

@@ -78,8 +78,8 @@ func (s *Start) checkout(ctx context.Context) (checkout, error) {
 	if err != nil {
 		return checkout{}, fmt.Errorf("%s is not in a git repository\nfix: run /cycler:start in the checkout that cycler is to work on", s.Dir)
 	}
-	if common, err := repo.CommonDir(ctx); err == nil && filepath.Base(common) == ".git" {
-		dir = filepath.Dir(common)
+	if main, err := repo.At(dir).Checkout(ctx); err == nil {
+		dir = main.Dir
 	}
 	if sameFile(filepath.Dir(dir), s.Home.Path("repos")) {
 		return checkout{}, errors.New("this is cycler's own clone\nfix: run /cycler:start in a checkout of yours")

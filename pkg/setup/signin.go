@@ -36,7 +36,7 @@ func (s *Start) signIn(ctx context.Context) error {
 		}
 		viewer, err = s.linear.Viewer(ctx)
 	}
-	if _, ok := errors.AsType[*model.OutageError](err); ok {
+	if model.IsOutage(err) {
 		return fmt.Errorf("%w\nfix: run /cycler:start again once Linear can be reached", err)
 	}
 	if err != nil {

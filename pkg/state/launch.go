@@ -4,16 +4,14 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"slices"
 
 	"cycler/pkg/proc"
 )
 
 // launchNames are the variables that decide what the engine talks to and runs. The engine is
 // started from the author's session, whose environment lacks some and may have others' values.
-var launchNames = append([]string{
-	"HOME", "PATH", "SSH_AUTH_SOCK",
-	"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
-}, pollersAlone...)
+var launchNames = slices.Concat([]string{"HOME", "PATH", "SSH_AUTH_SOCK"}, proc.GitHubTokens(), pollersAlone)
 
 // pollersAlone stay unset if the poller had none. With one of them an author could choose its
 // own gate or judge, or where the tokens are sent.

@@ -89,10 +89,7 @@ func asks(r model.Remark, all []model.Remark) bool {
 
 // applause reports whether a comment is an approval and nothing else.
 func applause(body string) bool {
-	words := strings.TrimFunc(strings.ToLower(text.Line(body)), func(c rune) bool {
-		skinTone := c >= 0x1f3fb && c <= 0x1f3ff
-		return skinTone || strings.ContainsRune(".! \ufe0f", c)
-	})
+	words := text.Bare(body, ".! ")
 	return slices.Contains([]string{
 		"lgtm", "looks good", "looks good to me", "approve", "approved", "ship it", "thanks", "thank you", "👍", ":+1:",
 	}, words)

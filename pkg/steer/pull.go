@@ -133,6 +133,5 @@ func (w *watch) note(id, text string) error {
 // passing reports whether a failure is none of the pull request's own, so that the same step
 // is worth trying again. Any other failure moves the cursor.
 func passing(ctx context.Context, err error) bool {
-	_, outage := errors.AsType[*model.OutageError](err)
-	return outage || errors.Is(err, model.ErrSignedOut) || err != nil && ctx.Err() != nil
+	return model.IsOutage(err) || errors.Is(err, model.ErrSignedOut) || err != nil && ctx.Err() != nil
 }

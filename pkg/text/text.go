@@ -2,6 +2,7 @@
 package text
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -81,6 +82,25 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// CountLines counts a last line too that has no newline.
+func CountLines(content []byte) (n int) {
+	for range bytes.Lines(content) {
+		n++
+	}
+	return n
+}
+
+// Bare returns a short reply in lower case, without the marks and emoji modifiers at its ends.
+func Bare(reply, marks string) string {
+	return strings.TrimFunc(strings.ToLower(Line(reply)), func(c rune) bool {
+		skinTone, emojiStyle := c >= 0x1f3fb && c <= 0x1f3ff, c == 0xfe0f
+		return skinTone || emojiStyle || strings.ContainsRune(marks, c)
+	})
+}
+
+// ShellWord quotes s as one word for a POSIX shell.
+func ShellWord(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 
 // Slug returns the first words of s in a form that suits a branch name: at most 40 lower-case
 // ASCII letters, digits and hyphens. It is empty if s has no Latin letter or digit.

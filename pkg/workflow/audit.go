@@ -50,7 +50,7 @@ func (e *engine) audit(ctx context.Context) error {
 		return err
 	}
 	if why, faults := e.auditFaults(checks, changes, branch); len(faults) > 0 {
-		e.sendBack(why, e.redact(text.Block(strings.Join(faults, "\n"))))
+		e.sendBack(why, e.redact(faultList(faults...)))
 		return nil
 	}
 

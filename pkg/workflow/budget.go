@@ -3,10 +3,10 @@ package workflow
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"cycler/pkg/agent"
 	"cycler/pkg/model"
+	"cycler/pkg/queue"
 	"cycler/pkg/sweep"
 )
 
@@ -30,21 +30,17 @@ func (e *engine) chargeSession(ctx context.Context) {
 	}
 }
 
-func (r record) spentInCycle() model.Usage {
-	return model.Total(slices.DeleteFunc(slices.Clone(r.Spend), func(s model.Spend) bool { return s.At.Before(r.StartedAt) }))
-}
-
 // budgetLeft is what the run may still spend, or 0 for no limit.
-func (e *engine) budgetLeft() float64 { return max(0, e.cfg.Budget.RunUSD-e.spentInCycle().USD) }
+func (e *engine) budgetLeft() float64 { return max(0, e.cfg.Budget.RunUSD-e.CycleCost().USD) }
 
 // overBudget is asked before a model is paid. If it is true, the run has been stopped.
 func (e *engine) overBudget() bool { return e.stopAtCap(e.cfg.Budget.RunUSD) }
 
 func (r record) stopAtCap(runUSD float64) bool {
-	spent := r.spentInCycle()
+	spent := r.CycleCost()
 	capped := sweep.Capped(r.Run, spent.Tokens, r.now())
 	switch {
-	case runUSD > 0 && spent.USD >= runUSD:
+	case queue.OverBudget(spent.USD, runUSD):
 		r.park(fmt.Sprintf("it has spent $%.2f, and budget.run_usd is $%.2f", spent.USD, runUSD), "Raise the limit before you reply.")
 	case capped != "":
 		r.end(model.Ended, capped)

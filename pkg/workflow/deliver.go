@@ -24,7 +24,7 @@ func (e *engine) deliver(ctx context.Context, leaving bool) error {
 			continue
 		}
 		if err := e.send(ctx, event); err != nil {
-			e.log.Warn("not delivered", "error", e.redact(err.Error()))
+			e.warn("not delivered", err)
 			if ctx.Err() != nil || staysOwed(event, err) {
 				// One that is refused outright would silence all that follow it, for good.
 				e.stuck = e.stuck || !leaving || ctx.Err() != nil || mayPass(err)

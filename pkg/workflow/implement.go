@@ -57,11 +57,9 @@ func (e *engine) catchUp(ctx context.Context) (conflicts []string, err error) {
 		}
 	}
 	// From here on git is asked how things stand, so a kill after a merge changes nothing.
-	tips := []string{"HEAD"}
-	if merging, err := e.repo.Merging(ctx); err != nil {
+	tips, err := e.repo.Parents(ctx)
+	if err != nil {
 		return nil, err
-	} else if merging {
-		tips = append(tips, "MERGE_HEAD")
 	}
 	for _, tip := range tips {
 		if err := e.repin(ctx, tip, base); err != nil {

@@ -3,7 +3,6 @@ package workflow
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"cycler/pkg/model"
 	"cycler/pkg/text"
@@ -100,7 +99,7 @@ func (r record) hear() {
 func (r record) rouse() {
 	p := &r.Progress
 	if !slices.ContainsFunc(p.Unheard, r.Wakes) {
-		if r.Status != model.Working && r.PullOpen() && p.OutOfSteers && slices.ContainsFunc(p.Unheard, steers) && r.once(toldOutOfSteers) {
+		if r.Status != model.Working && r.PullOpen() && p.OutOfSteers && slices.ContainsFunc(p.Unheard, model.Message.Steers) && r.once(toldOutOfSteers) {
 			r.comment(r.outOfSteersComment())
 			r.notify(model.NoticeNeedsYou, r.Key+" needs you", "its rounds of feedback are used up")
 		}
@@ -160,7 +159,7 @@ func (r record) countSteer() {
 	if slices.ContainsFunc(p.Unheard, is(model.MsgReply)) {
 		p.Steers = 0
 		r.forget(toldOutOfSteers)
-	} else if slices.ContainsFunc(p.Unheard, steers) {
+	} else if slices.ContainsFunc(p.Unheard, model.Message.Steers) {
 		p.Steers++
 	}
 	p.OutOfSteers = p.Steers >= r.maxSteers
@@ -180,14 +179,9 @@ func (r record) workingColumn() model.Column {
 
 // approves reports whether a reply says yes to a plan, and nothing else.
 func approves(reply string) bool {
-	word := strings.TrimFunc(strings.ToLower(text.Line(reply)), func(c rune) bool {
-		skinTone, emojiStyle := c >= 0x1f3fb && c <= 0x1f3ff, c == 0xfe0f
-		return skinTone || emojiStyle || strings.ContainsRune(".! `*", c)
-	})
+	word := text.Bare(reply, ".! `*")
 	return slices.Contains([]string{"go", "lgtm", "approve", "approved", "👍", ":+1:", ":thumbsup:"}, word)
 }
-
-func steers(m model.Message) bool { return m.Kind == model.MsgFeedback || m.Kind == model.MsgCI }
 
 func is(kind model.MessageKind) func(model.Message) bool {
 	return func(m model.Message) bool { return m.Kind == kind }

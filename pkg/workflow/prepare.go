@@ -105,7 +105,7 @@ func (e *engine) startAfresh(ctx context.Context) error {
 	e.BaseCommit, e.Branch, e.Pushed, e.Pull = base, "", "", nil
 	e.Superseded, e.Summary, e.Declared = "", "", nil
 	e.Evidence, e.Review, e.Progress.Kept = model.Evidence{}, model.Reviewed{}, nil
-	e.Progress.Unheard = slices.DeleteFunc(e.Progress.Unheard, steers) // they were about the old pull request
+	e.Progress.Unheard = slices.DeleteFunc(e.Progress.Unheard, model.Message.Steers) // they were about the old pull request
 	e.Progress.Afresh = true
 	return errors.Join(e.repo.PinDesk(ctx, base), e.archiveDesk())
 }

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -49,10 +48,7 @@ func references(answer string, exists func(path string) bool) []reference {
 
 // fault says what is wrong with a reference, given its file.
 func (ref reference) fault(content []byte, found bool) string {
-	lines := bytes.Count(content, []byte("\n"))
-	if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
-		lines++
-	}
+	lines := text.CountLines(content)
 	switch {
 	case !found:
 		return fmt.Sprintf("%s is no file of this repo; give the path from its root", ref.Path)

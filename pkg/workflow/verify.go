@@ -3,7 +3,6 @@ package workflow
 import (
 	"context"
 	"path/filepath"
-	"slices"
 
 	"cycler/pkg/gate"
 	"cycler/pkg/inspect"
@@ -142,7 +141,7 @@ func (e *engine) prove(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(e.Evidence.Checks, func(c model.Acceptance) bool { return c.Before == model.Failed }) {
+	if !e.Evidence.Proven() {
 		e.sendBack("no acceptance check fails on the base commit", unprovenText(tests))
 		return nil
 	}

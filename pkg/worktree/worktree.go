@@ -100,9 +100,8 @@ func checkSaved(ctx context.Context, checkout git.Repo, run *model.Run) error {
 			return err
 		}
 	}
-	onRemote := append([]string{run.BaseCommit, run.Pushed}, run.Progress.Kept...)
 	for _, tip := range slices.Compact(tips) {
-		unpushed, err := checkout.Beyond(ctx, tip, onRemote...)
+		unpushed, err := checkout.Beyond(ctx, tip, run.Published()...)
 		if err != nil {
 			return err
 		}
