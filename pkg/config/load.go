@@ -8,13 +8,13 @@ import (
 	"maps"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
 
+	"cycler/pkg/lazy"
 	"cycler/pkg/model"
 	"cycler/pkg/proc"
 	"cycler/pkg/state"
@@ -194,17 +194,18 @@ func (c *Config) fillRuntimes(env proc.Env) {
 	}
 }
 
+// A runtime's env also holds switches such as "1", which must not be blanked out of all text.
+var secretName = lazy.Regexp(`(?i)(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|HEADERS)(_|$)`)
+
 // Secrets returns every secret value in the settings, for redaction.
 func (c *Config) Secrets() []string {
 	secrets := []string{
 		c.Linear.ClientSecret, c.GitHub.Token,
 		c.Notify.Slack.WebhookURL, c.Notify.Discord.WebhookURL, c.Notify.Telegram.Token,
 	}
-	// A runtime's env also holds switches such as "1", which must not be blanked out of all text.
-	secretName := regexp.MustCompile(`(?i)(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|HEADERS)(_|$)`)
 	for runtime := range maps.Values(c.Runtimes) {
 		for name, value := range runtime.Env {
-			if secretName.MatchString(name) {
+			if secretName().MatchString(name) {
 				secrets = append(secrets, value)
 			}
 		}

@@ -60,12 +60,13 @@ func open(home state.Home, holder *state.Holder, env proc.Env, clk clock.Clock, 
 	if err != nil {
 		return nil, err
 	}
-	run.Limits.AllowSecrets = cfg.RepoFor(run.Repo).Verify.AllowSecrets
+	own := cfg.RepoFor(run.Repo)
+	run.Limits.AllowSecrets = own.Verify.AllowSecrets
 	return &engine{
 		record: record{Run: run, now: clk.Now, maxSteers: cfg.Steering.MaxRounds},
 		holder: holder, home: home, env: env, cfg: cfg, log: log,
 		repo:     git.Repo{Dir: run.Worktree, Env: env},
-		settings: cfg.RepoFor(run.Repo),
+		settings: own,
 		tracker:  linear.New(env, home, cfg.Linear),
 		forge:    github.New(env, cfg.GitHub, run.Repo.GitHub),
 	}, nil
