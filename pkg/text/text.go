@@ -1,4 +1,4 @@
-// Package text reads, shortens and defuses text that cycler did not write.
+// Package text reads, shortens and joins text, and defuses what cycler did not write.
 package text
 
 import (
