@@ -51,11 +51,7 @@ func same[T any](t *testing.T, got, want T) {
 
 func repoFile(t *testing.T, name string) string {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("..", "..", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
+	return contents(t, filepath.Join("..", "..", name))
 }
 
 func TestDefaults(t *testing.T) {

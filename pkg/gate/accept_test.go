@@ -2,7 +2,6 @@ package gate
 
 import (
 	"errors"
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -47,9 +46,6 @@ func TestAccept(t *testing.T) {
 }
 
 func TestQuotedArgumentsArriveAsTheyAre(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1") // a valid number
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		args := rapid.SliceOfN(rapid.StringMatching("[ -~é]{0,12}"), 1, 5).Draw(t, "args")
 		var words []string

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"io"
 	"io/fs"
 	"os"
@@ -119,9 +118,6 @@ func TestGitRunsOnlyForACommitOrAnInlineWrite(t *testing.T) {
 }
 
 func TestWrappingNeverChangesTheVerdict(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		must(t, seed.Value.Set("1"))
-	}
 	quote := func(command string) string {
 		quoted, err := syntax.Quote(command, syntax.LangBash)
 		must(t, err)

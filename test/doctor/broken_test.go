@@ -31,9 +31,9 @@ func configure(yaml string) func(*world) { return func(w *world) { w.Configure(y
 
 func (w *world) editJob(edit func(*scheduler.Job)) {
 	job, err := scheduler.Installed(w.Home)
-	w.must(err)
+	w.Must(err)
 	edit(&job)
-	w.must(state.Write(w.Home.Path("job.json"), job))
+	w.Must(state.Write(w.Home.Path("job.json"), job))
 }
 
 func (w *world) dropGate() {
@@ -46,7 +46,7 @@ func (w *world) dropGate() {
 func (w *world) ownBin() string {
 	bin := w.t.TempDir()
 	for _, name := range append(guard.All(), "poll-once") {
-		w.must(os.Symlink(filepath.Join(w.Bin, string(name)), filepath.Join(bin, string(name))))
+		w.Must(os.Symlink(filepath.Join(w.Bin, string(name)), filepath.Join(bin, string(name))))
 	}
 	w.editJob(func(j *scheduler.Job) { j.Program = filepath.Join(bin, "poll-once") })
 	return bin
@@ -64,12 +64,12 @@ var breakages = map[string]breakage{
 	"the shell names another config": {check: "config", words: "the job reads", do: func(w *world) {
 		w.Env["CYCLER_CONFIG"] = filepath.Join(w.Dir, "other.yaml")
 	}},
-	"an open config": {check: "permissions", words: "config.yaml'", do: func(w *world) { w.must(os.Chmod(w.ConfigFile(), 0o644)) }},
-	"an open token":  {check: "permissions", words: "token.json'", do: func(w *world) { w.must(os.Chmod(w.Home.TokenFile(), 0o640)) }},
+	"an open config": {check: "permissions", words: "config.yaml'", do: func(w *world) { w.Must(os.Chmod(w.ConfigFile(), 0o644)) }},
+	"an open token":  {check: "permissions", words: "token.json'", do: func(w *world) { w.Must(os.Chmod(w.Home.TokenFile(), 0o640)) }},
 	"a link into Documents on a Mac": {check: "folders", words: "Documents", do: func(w *world) {
 		hidden := filepath.Join(w.Agents.Home, "Documents")
-		w.must(os.Rename(w.Checkout, hidden))
-		w.must(os.Symlink(hidden, w.Checkout))
+		w.Must(os.Rename(w.Checkout, hidden))
+		w.Must(os.Symlink(hidden, w.Checkout))
 		w.goos = "darwin"
 	}},
 
@@ -88,7 +88,7 @@ var breakages = map[string]breakage{
 	}},
 	"a token that only reads": {check: "github shop", words: "not write", do: func(w *world) { w.Repo.SetPermission(fakegithub.Viewer, fakegithub.Read) }},
 	"the shell's token is good, the job's is not": {check: "github shop", do: func(w *world) {
-		w.must(w.Home.KeepGitHubToken("an-older-token"))
+		w.Must(w.Home.KeepGitHubToken("an-older-token"))
 	}},
 	"a second repo, not yet cloned": {check: "github gone", do: configure("repos: [{github: acme/gone}]")},
 	"a gate with nothing to run":    {check: "gate shop", words: "nothing to run", do: (*world).dropGate},
@@ -196,7 +196,7 @@ func TestAGuardThatAllowsEverythingFails(t *testing.T) {
 	t.Parallel()
 	for _, g := range guard.All() {
 		t.Run(string(g), breakage{check: "guard " + string(g), words: "allows", do: func(w *world) {
-			w.must(os.Rename(w.script("lax", "cat >/dev/null"), filepath.Join(w.ownBin(), string(g))))
+			w.Must(os.Rename(w.script("lax", "cat >/dev/null"), filepath.Join(w.ownBin(), string(g))))
 		}}.test)
 	}
 }

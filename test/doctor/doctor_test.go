@@ -156,7 +156,7 @@ func TestTheCommandInClaudeCode(t *testing.T) {
 	out, err := proc.Cmd{
 		Args: []string{claude.Bin, "--permission-mode", "dontAsk", "-p", "/cycler:doctor " + key}, Dir: w.Checkout, Env: w.Env.With(claude.Env),
 	}.Output(t.Context())
-	w.must(err)
+	w.Must(err)
 	t.Logf("%s", out)
 	// A check that fails must still reach the model.
 	for _, want := range []string{"ok    guard confine-to-worktree", "My Plugins", "fix: run /cycler:delegate " + key, "1 check failed"} {

@@ -54,13 +54,6 @@ func (w *world) start() {
 	}
 }
 
-func (w *world) must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
-}
-
 // examine runs doctor in this process, with time to spare for a busy machine.
 func (w *world) examine(issue string) doctor.Report {
 	return doctor.Doctor{Env: w.Env, Home: w.Home, Clock: clock.System(), GOOS: w.goos, Deadline: 3 * time.Minute}.Examine(w.t.Context(), issue)
@@ -70,16 +63,16 @@ func (w *world) examine(issue string) doctor.Report {
 func (w *world) exec(args ...string) (report doctor.Report, code int) {
 	w.t.Helper()
 	result := w.Exec(w.Dir, "doctor", args...)
-	w.must(json.Unmarshal([]byte(result.Stdout), &report))
+	w.Must(json.Unmarshal([]byte(result.Stdout), &report))
 	return report, result.Code
 }
 
 func (w *world) editStatus(edit func(*model.PollStatus)) {
 	w.t.Helper()
 	status, err := w.Home.Status()
-	w.must(err)
+	w.Must(err)
 	edit(&status)
-	w.must(w.Home.SaveStatus(status))
+	w.Must(w.Home.SaveStatus(status))
 }
 
 // script writes a program, and returns its path.
@@ -92,7 +85,7 @@ func (w *world) script(path, body string) string {
 func (w *world) files() map[string]string {
 	w.t.Helper()
 	files := map[string]string{}
-	w.must(filepath.WalkDir(w.Dir, func(path string, entry fs.DirEntry, err error) error {
+	w.Must(filepath.WalkDir(w.Dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			files[path] = "there"
 			return err
@@ -126,7 +119,7 @@ func (w *world) untouchedBy(do func()) {
 	}
 }
 
-func (w *world) remove(path string) { w.t.Helper(); w.must(os.RemoveAll(path)) }
+func (w *world) remove(path string) { w.t.Helper(); w.Must(os.RemoveAll(path)) }
 
 func names(report doctor.Report) (all, failed []string) {
 	for _, c := range report {

@@ -46,7 +46,6 @@ type Server struct {
 	requests []Request
 	used     int
 	outage   int
-	limited  time.Time
 	lose     string
 	closed   map[string]int
 	before   func(Request)
@@ -82,9 +81,6 @@ func (s *Server) SetOutage(status int) { defer s.lock()(); s.outage = status }
 
 // Refuse answers each request whose path ends in suffix with status, as a narrow token or a proxy does.
 func (s *Server) Refuse(suffix string, status int) { defer s.lock()(); s.closed[suffix] = status }
-
-// SetRateLimited refuses every request, and names reset as the end. The zero time ends it.
-func (s *Server) SetRateLimited(reset time.Time) { defer s.lock()(); s.limited = reset }
 
 // LoseReply acts on the next write whose path ends in suffix, and then drops the connection.
 func (s *Server) LoseReply(suffix string) { defer s.lock()(); s.lose = suffix }
@@ -198,10 +194,6 @@ func (s *Server) answer(w http.ResponseWriter, req *http.Request) {
 		refuse(s.outage, http.StatusText(s.outage)).write(w)
 	case token != Token || !slices.Contains([]string{"bearer", "token"}, strings.ToLower(scheme)):
 		refuse(http.StatusUnauthorized, "Bad credentials").write(w)
-	case !s.limited.IsZero():
-		w.Header().Set("X-RateLimit-Remaining", "0")
-		w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(s.limited.Unix(), 10))
-		refuse(http.StatusForbidden, "API rate limit exceeded").write(w)
 	default:
 		s.routes.ServeHTTP(w, req)
 	}

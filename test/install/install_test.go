@@ -42,7 +42,7 @@ func TestFromAGitURL(t *testing.T) {
 	u.Git(source, "commit", "--message", "Release")
 	u.Git(u.Dir, "clone", "--bare", source, "cycler.git")
 	git, err := exec.LookPath("git")
-	u.must(err)
+	u.Must(err)
 	server := httptest.NewServer(&cgi.Handler{
 		Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + u.Dir, "GIT_HTTP_EXPORT_ALL=1"},
 	})
@@ -71,7 +71,7 @@ func TestFromAnArchiveWithNoGo(t *testing.T) {
 	u.run(rig.Root(), proc.Environ(), "go", "run", "./tools/dist", "-o", dist, "-targets", runtime.GOOS+"/"+runtime.GOARCH)
 	var sum, archive string
 	_, err := fmt.Sscan(u.Read(dist, "SHA256SUMS"), &sum, &archive)
-	u.must(err)
+	u.Must(err)
 	if got := fmt.Sprintf("%x", sha256.Sum256([]byte(u.Read(dist, archive)))); got != sum {
 		t.Errorf("the checksum is %s, and SHA256SUMS says %s", got, sum)
 	}
@@ -79,7 +79,7 @@ func TestFromAnArchiveWithNoGo(t *testing.T) {
 
 	u.hideGo()
 	out, err := proc.Cmd{Args: []string{filepath.Join(rig.Root(), "libexec", "cycler"), "--typed", "loop-start"}, Dir: u.Checkout, Env: u.Env}.Output(t.Context())
-	u.must(err)
+	u.Must(err)
 	says(t, string(out), "fix: install Go")
 
 	u.claude("plugin", "validate", "--strict", filepath.Join(dist, "cycler"))
@@ -101,7 +101,7 @@ func (u *user) reachesAPullRequest() {
 	link := regexp.MustCompile(`http\S+/oauth/authorize\S+`).FindString(u.command("start --port " + port + " --client-id " + fakelinear.ClientID))
 	browser := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	allowed, err := browser.Get(link)
-	u.must(err)
+	u.Must(err)
 	allowed.Body.Close()
 	says(u.t, u.command("start --redirect '"+allowed.Header.Get("Location")+"'"), "signed in as Claude", "green on origin/main", "poll ok")
 	if job := u.Read(u.Home.Path("job.json")); u.scheduler.Loaded() == "" || !strings.Contains(job, u.Home.Path("bin", "poll-once")) || strings.Contains(job, "/.claude/plugins") {

@@ -32,13 +32,13 @@ func newUser(t *testing.T) *user {
 	t.Helper()
 	u := &user{rig.New(t, rig.Options{Real: true, Author: rig.Diligent, Config: "linear: {client_id: null, client_secret: null}"}), t, fakescheduler.New(t)}
 	u.claude("plugin", "marketplace", "remove", "cycler")
-	u.must(os.RemoveAll(filepath.Join(u.Env["CLAUDE_CONFIG_DIR"], "plugins", "cache")))
-	u.must(os.RemoveAll(string(u.Home)))
+	u.Must(os.RemoveAll(filepath.Join(u.Env["CLAUDE_CONFIG_DIR"], "plugins", "cache")))
+	u.Must(os.RemoveAll(string(u.Home)))
 	u.Bin = u.Home.Path("bin")
 
 	// The build takes its libraries from this machine's caches, and nothing from the network.
 	caches := proc.Env{}
-	u.must(json.Unmarshal([]byte(u.run(rig.Root(), proc.Environ(), "go", "env", "-json", "GOCACHE", "GOMODCACHE")), &caches))
+	u.Must(json.Unmarshal([]byte(u.run(rig.Root(), proc.Environ(), "go", "env", "-json", "GOCACHE", "GOMODCACHE")), &caches))
 	u.Env = u.Env.Without("CYCLER_BIN").WithPath(u.scheduler.Dir).With(caches).With(proc.Env{"GOPROXY": "off", "GOTOOLCHAIN": "local"})
 	u.Agents.SetScript(u.script)
 	return u
@@ -62,13 +62,6 @@ func (u *user) script(turn fakemodel.Turn) fakemodel.Reply {
 		return fakemodel.Say(turn.Prompt)
 	}
 	return u.Script(turn)
-}
-
-func (u *user) must(err error) {
-	u.t.Helper()
-	if err != nil {
-		u.t.Fatal(err)
-	}
 }
 
 func (u *user) run(dir string, env proc.Env, args ...string) string {
@@ -120,11 +113,11 @@ func (u *user) hideGo() {
 			continue
 		}
 		programs, err := os.ReadDir(dir)
-		u.must(err)
+		u.Must(err)
 		dirs[i] = u.t.TempDir()
 		for _, p := range programs {
 			if p.Name() != "go" {
-				u.must(os.Symlink(filepath.Join(dir, p.Name()), filepath.Join(dirs[i], p.Name())))
+				u.Must(os.Symlink(filepath.Join(dir, p.Name()), filepath.Join(dirs[i], p.Name())))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cycler/pkg/model"
+	"cycler/pkg/report"
 	"cycler/test/fakegithub"
 	"cycler/test/rig"
 )
@@ -42,7 +43,7 @@ func shows(t *testing.T, text string, wants ...string) {
 // sweeper fixes the sample's bug as a sweep would, with no issue to quote.
 func sweeper(task rig.Task) []rig.Step {
 	if task.Kind == model.TaskContract {
-		return []rig.Step{rig.Put(model.ContractFile, strings.Replace(rig.Contract(task.Key, "Track: full"), "[user]", "[inferred]", 1))}
+		return []rig.Step{rig.SealWith(task.Key, "[user]", "[inferred]")}
 	}
 	return rig.Diligent(task)
 }
@@ -92,7 +93,7 @@ func TestSweepReachesAReviewedPullRequestAndIsSteered(t *testing.T) {
 	w.polls(0)
 	_, said := w.order("sweep", "--force")
 	shows(t, said, pull.URL+" is still open", "\nfix: ")
-	shows(t, w.Read(w.Home.Path("dashboard.html")), "bug-scan", pull.URL)
+	shows(t, w.Read(report.Path(w.Home)), "bug-scan", pull.URL)
 
 	thread := w.Repo.StartThread(1, fakegithub.Viewer, rig.Source, 3, "Say what this does.")
 	w.polls(1)
@@ -163,7 +164,7 @@ func TestSweepWithNothingToShowLeavesNoPullRequestAndCoolsDown(t *testing.T) {
 			if _, there := os.Stat(run.Worktree); there == nil || len(w.Repo.Pulls())+len(notices) > 0 || err != nil {
 				t.Errorf("left behind: worktree %v, pulls %v, notices %v (%v)", there == nil, w.Repo.Pulls(), notices, err)
 			}
-			shows(t, w.Read(w.Home.Path("dashboard.html")), "Next sweep: bug-scan, from ", map[model.Status]string{model.Done: "No change", model.Ended: "Ended"}[c.status])
+			shows(t, w.Read(report.Path(w.Home)), "Next sweep: bug-scan, from ", map[model.Status]string{model.Done: "No change", model.Ended: "Ended"}[c.status])
 		})
 	}
 }

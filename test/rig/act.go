@@ -52,7 +52,7 @@ func run(ctx context.Context, cmd proc.Cmd) (Result, error) {
 func (w *World) Exec(dir, name string, args ...string) Result {
 	w.t.Helper()
 	result, err := run(context.Background(), proc.Cmd{Args: append([]string{filepath.Join(w.Bin, name)}, args...), Dir: dir, Env: w.Env})
-	w.must(err)
+	w.Must(err)
 	return result
 }
 
@@ -60,7 +60,7 @@ func (w *World) Exec(dir, name string, args ...string) Result {
 func (w *World) Git(dir string, args ...string) string {
 	w.t.Helper()
 	out, err := proc.Cmd{Args: append([]string{"git"}, args...), Dir: dir, Env: w.Env}.Output(context.Background())
-	w.must(err)
+	w.Must(err)
 	return strings.TrimSpace(string(out))
 }
 
@@ -68,7 +68,7 @@ func (w *World) Git(dir string, args ...string) string {
 func (w *World) Write(dir string, files Files) {
 	w.t.Helper()
 	for name, content := range files {
-		w.must(writeFile(filepath.Join(dir, name), content))
+		w.Must(writeFile(filepath.Join(dir, name), content))
 	}
 }
 
@@ -101,7 +101,7 @@ func (w *World) Poll() string {
 func (w *World) Advance(key string) Result {
 	w.t.Helper()
 	result, err := w.advance(context.Background(), w.Home.Worktree(key))
-	w.must(err)
+	w.Must(err)
 	return result
 }
 
@@ -114,7 +114,7 @@ func (w *World) advance(ctx context.Context, dir string) (Result, error) {
 // Do takes steps in a run's worktree as its author, and then advances.
 func (w *World) Do(key string, steps ...Step) Result {
 	w.t.Helper()
-	w.must(w.take(context.Background(), w.Home.Worktree(key), steps))
+	w.Must(w.take(context.Background(), w.Home.Worktree(key), steps))
 	return w.Advance(key)
 }
 
@@ -122,7 +122,7 @@ func (w *World) Do(key string, steps ...Step) Result {
 func (w *World) Run(key string) *model.Run {
 	w.t.Helper()
 	run, err := w.Home.Run(key)
-	w.must(err)
+	w.Must(err)
 	return run
 }
 

@@ -45,5 +45,5 @@ func (c *Clock) shift(wall, awake time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.wall, c.awake = c.wall+wall, c.awake+awake
-	c.w.must(renameio.WriteFile(c.file, fmt.Appendf(nil, "%d %d", c.wall, c.awake), 0o600))
+	c.w.Must(renameio.WriteFile(c.file, fmt.Appendf(nil, "%d %d", c.wall, c.awake), 0o600))
 }

@@ -30,13 +30,13 @@ func (w *World) Configure(more string) {
 		fakelinear.ClientID, fakelinear.ClientSecret, w.Checkout, Slug, w.runtimes)
 
 	var config, extra yaml.Node
-	w.must(yaml.Unmarshal([]byte(own), &config))
-	w.must(yaml.Unmarshal([]byte(more), &extra))
+	w.Must(yaml.Unmarshal([]byte(own), &config))
+	w.Must(yaml.Unmarshal([]byte(more), &extra))
 	if len(extra.Content) > 0 {
 		merge(config.Content[0], extra.Content[0])
 	}
 	text, err := yaml.Marshal(&config)
-	w.must(err)
+	w.Must(err)
 	w.Write(filepath.Dir(w.ConfigFile()), Files{"config.yaml": string(text)})
 }
 

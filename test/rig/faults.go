@@ -36,7 +36,7 @@ func (w *World) AtPoints(fate func(Point) Fate) {
 	w.t.Helper()
 	socket := filepath.Join(w.Dir, "faults")
 	listener, err := new(net.ListenConfig).Listen(context.Background(), "unix", socket)
-	w.must(err)
+	w.Must(err)
 	w.Env["CYCLER_FAULTS"] = socket
 
 	var serving sync.WaitGroup

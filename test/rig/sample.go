@@ -2,6 +2,7 @@ package rig
 
 import (
 	"fmt"
+	"strings"
 
 	"cycler/pkg/model"
 )
@@ -63,6 +64,11 @@ func Contract(key, head string) string {
 
 // Seal writes the sample's contract, on the full track.
 func Seal(key string) Step { return Put(model.ContractFile, Contract(key, "Track: full")) }
+
+// SealWith is Seal with one part of the contract replaced.
+func SealWith(key, from, to string) Step {
+	return Put(model.ContractFile, strings.Replace(Contract(key, "Track: full"), from, to, 1))
+}
 
 // Solve fixes the sample's bug, with its test, and hands in.
 func Solve() []Step {

@@ -96,18 +96,18 @@ func New(t T, o Options) *World {
 	var err error
 	if w.Bin = o.Bin; w.Bin == "" {
 		w.Bin, err = Build(o.Armed)
-		w.must(err)
+		w.Must(err)
 	}
 	// A test's own folder has too long a name for the sockets that the CLIs make.
 	w.Dir, err = os.MkdirTemp("", "rig")
-	w.must(err)
+	w.Must(err)
 	w.Dir, err = filepath.EvalSymlinks(w.Dir)
-	w.must(err)
+	w.Must(err)
 
 	w.Linear, w.GitHub = fakelinear.New(), fakegithub.New()
 	w.Claude = fakeclaude.Start(fakeclaude.Model{Print: w.print, Session: w.session})
 	w.Agents, err = fakemodel.Setup(w.Dir, fakemodel.Start(w.Script))
-	w.must(err)
+	w.Must(err)
 	t.Cleanup(w.close)
 
 	w.Home = state.Home(filepath.Join(w.Agents.Home, ".cycler"))
@@ -116,7 +116,7 @@ func New(t T, o Options) *World {
 		"CYCLER_BIN": w.Bin, "GIT_CONFIG_NOSYSTEM": "1",
 	})
 	w.Write(w.Agents.Home, Files{".gitconfig": "[user]\n\tname = member\n\temail = member@example.com\n[init]\n\tdefaultBranch = main\n"})
-	w.must(errors.Join(w.Home.Ensure(), w.Linear.SignIn(w.Home)))
+	w.Must(errors.Join(w.Home.Ensure(), w.Linear.SignIn(w.Home)))
 
 	files := o.Files
 	if files == nil {
@@ -144,7 +144,7 @@ func (w *World) AddRepo(slug string, files Files) (repo *fakegithub.Repo, checko
 	} {
 		w.Git(checkout, args...)
 	}
-	w.must(w.Agents.Trust(checkout))
+	w.Must(w.Agents.Trust(checkout))
 	return w.GitHub.AddRepo(slug, origin), checkout
 }
 
@@ -154,7 +154,7 @@ func (w *World) installPlugin() {
 	plugin := filepath.Join(w.Dir, "My Plugins", "cycler")
 	for _, part := range pluginParts {
 		if err := os.CopyFS(filepath.Join(plugin, part), os.DirFS(filepath.Join(Root(), part))); !errors.Is(err, os.ErrNotExist) {
-			w.must(err)
+			w.Must(err)
 		}
 	}
 	for _, args := range [][]string{{"plugin", "marketplace", "add", plugin}, {"plugin", "install", "cycler@cycler"}} {
@@ -198,7 +198,8 @@ func (w *World) Logs() string {
 	return cmp.Or(all.String(), "no logs")
 }
 
-func (w *World) must(err error) {
+// Must ends the test on an error.
+func (w *World) Must(err error) {
 	w.t.Helper()
 	if err != nil {
 		w.t.Fatalf("%v", err)

@@ -32,9 +32,9 @@ func stumble(w *rig.World, key string, reply func() fm.Reply) (mend func()) {
 }
 
 // pollUntil polls as the scheduler would, only sooner.
-func pollUntil(t *testing.T, w *rig.World, what string, holds func(line string) bool) {
+func pollUntil(t *testing.T, w *rig.World, what string, holds func() bool) {
 	t.Helper()
-	eventually(t, what, func() bool { return holds(w.Poll()) })
+	eventually(t, what, func() bool { w.Poll(); return holds() })
 }
 
 // carriedOn checks that a run finishes, and that it took up its work where it had been.
@@ -60,7 +60,7 @@ func TestALoggedOutSessionHoldsTheQueueUntilTheUserSignsIn(t *testing.T) {
 	signIn(w, time.Now().Add(5*time.Hour))
 	key := w.Delegate()
 	mend := stumble(w, key, fm.Unauthorized)
-	pollUntil(t, w, "the hold", func(string) bool { return w.Read(w.Home.Path("auth-hold.json")) != "" })
+	pollUntil(t, w, "the hold", func() bool { return w.Read(w.Home.Path("auth-hold.json")) != "" })
 
 	mend()
 	if line := w.Poll(); !strings.HasPrefix(line, "poll degraded") || len(w.Tasks()) != 1 {
@@ -87,7 +87,7 @@ func TestASessionAtItsUsageLimitResumesAfterTheReset(t *testing.T) {
 		}
 		return w.Script(turn)
 	})
-	pollUntil(t, w, "the author's return", func(string) bool { return len(w.Tasks()) > 1 })
+	pollUntil(t, w, "the author's return", func() bool { return len(w.Tasks()) > 1 })
 	carriedOn(t, w, key)
 }
 
@@ -115,7 +115,7 @@ func TestAKilledSessionIsResumedAtItsPhase(t *testing.T) {
 	}
 
 	mend()
-	pollUntil(t, w, "the author's return", func(string) bool { return len(w.Tasks()) > 1 })
+	pollUntil(t, w, "the author's return", func() bool { return len(w.Tasks()) > 1 })
 	carriedOn(t, w, key)
 	if !slices.ContainsFunc(w.Agents.Turns(), func(turn fm.Turn) bool { return turn.Resumed && strings.Contains(turn.Prompt, "cycler here") }) {
 		t.Error("it was not cycler that resumed the conversation")
@@ -131,7 +131,7 @@ func TestARunAtItsLimitCarriesOnWithTheFallback(t *testing.T) {
 		t.Fatalf("the run is %s, with the pause %+v", run.Status, run.Pause)
 	}
 	mend()
-	pollUntil(t, w, "the fallback", func(string) bool { return len(w.Tasks()) > 1 })
+	pollUntil(t, w, "the fallback", func() bool { return len(w.Tasks()) > 1 })
 	carriedOn(t, w, key)
 	if authors, judges := callers(w.Agents.Turns()); !slices.Equal(authors, []model.Runtime{model.Codex, model.Dsh}) || !slices.Equal(judges, []model.Runtime{model.Dsh}) {
 		t.Errorf("%v wrote, and %v judged", authors, judges)

@@ -135,7 +135,7 @@ func TestAModelsWordsCannotActOnGitHub(t *testing.T) {
 	w, key := begin(t, rig.Options{})
 	w.Advance(key)
 	hostile := "Fixes #7, says @everyone"
-	w.Do(key, rig.Put(model.ContractFile, strings.Replace(rig.Contract(key, "Track: full"), "Count the last price", hostile, 1)))
+	w.Do(key, rig.SealWith(key, "Count the last price", hostile))
 	says(t, w.Do(key, append(rig.Solve(), rig.Done(hostile))...), "DONE")
 
 	all := fmt.Sprint(w.Pull().Title, w.Pull().Body, w.Git(w.Repo.Dir, "log", w.Pull().Head))

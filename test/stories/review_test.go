@@ -35,9 +35,7 @@ func unapproved(t *testing.T, w *rig.World, run *model.Run, why string) {
 	if run.Status != model.Parked || run.Phase != model.PhaseReview || !w.Pull().Draft || len(w.Said(run.Key, "Approved")) > 0 {
 		t.Errorf("the run is %s at %s, and draft is %v", run.Status, run.Phase, w.Pull().Draft)
 	}
-	if len(w.Said(run.Key, why)) != 1 {
-		t.Errorf("want one comment with %q among %q", why, w.Said(run.Key, ""))
-	}
+	saidOnce(t, w, run.Key, why)
 }
 
 func TestACleanRunCostsFiveJudgesThatHoldNoSecret(t *testing.T) {

@@ -99,7 +99,7 @@ func TestAnExpectedFileThatGitIgnoresIsPointedOut(t *testing.T) {
 	w, key := begin(t, rig.Options{Files: files})
 	w.Advance(key)
 	const part = "src/build/sum.sh"
-	w.Do(key, rig.Put(model.ContractFile, strings.Replace(rig.Contract(key, "Track: full"), "- "+rig.Source, "- "+part+"\n- "+rig.Source, 1)))
+	w.Do(key, rig.SealWith(key, "- "+rig.Source, "- "+part+"\n- "+rig.Source))
 	says(t, w.Do(key, rig.Put(rig.Test, rig.Proof), rig.Put(part, rig.Fixed), rig.Put(rig.Source, ". ./"+part+"\n"), rig.Done("Split.")),
 		"TASK fix", "git ignores "+part)
 	says(t, w.Do(key, rig.Done("It is generated.")), "DONE")
@@ -112,7 +112,7 @@ func TestABaseWithNoGateYetIsNotRed(t *testing.T) {
 	delete(files, model.GateScript)
 	w, key := begin(t, rig.Options{Files: files})
 	w.Advance(key)
-	w.Do(key, rig.Put(model.ContractFile, strings.Replace(rig.Contract(key, "Track: full"), "- test/**\n", "- test/**\n- Makefile\n", 1)))
+	w.Do(key, rig.SealWith(key, "- test/**\n", "- test/**\n- Makefile\n"))
 	says(t, w.Do(key, rig.Put("Makefile", "test:\n\tfalse\n"), rig.Done("A first test.")), "TASK fix", "CHECK test FAIL")
 	if base := w.Run(key).Evidence.RedBase; base != "" {
 		t.Errorf("the repo's queue is held for %s", base)

@@ -71,9 +71,7 @@ func (s steered) asked(want string) string {
 
 func (s steered) saidOnce(words string) {
 	s.t.Helper()
-	if got := s.Said(s.key, words); len(got) != 1 {
-		s.t.Errorf("%d comments say %q, want 1, among %q", len(got), words, s.Said(s.key, ""))
-	}
+	saidOnce(s.t, s.World, s.key, words)
 }
 
 // noPromptHolds checks the prompts of the author and of every judge.
@@ -87,7 +85,7 @@ func (s steered) noPromptHolds(words string) {
 
 // widened is the sample's contract, with the README allowed too.
 func widened() rig.Step {
-	return rig.Put(model.ContractFile, strings.Replace(rig.Contract("ENG-1", "Track: full"), "- test/**\n", "- test/**\n- README.md\n", 1))
+	return rig.SealWith("ENG-1", "- test/**\n", "- test/**\n- README.md\n")
 }
 
 func TestOnlyAMembersAnswerWakesAParkedRun(t *testing.T) {
@@ -117,9 +115,7 @@ func TestReplyDuringARunComesWithTheNextTask(t *testing.T) {
 	// The author hands in without having seen the reply, so the run cannot end yet.
 	says(t, w.Do(key, rig.Solve()...), "TASK fix", "Mind the empty list.")
 	says(t, w.Do(key, rig.Done("An empty list already totals 0.")), "DONE")
-	if got := w.Said(key, "An empty list already totals 0."); len(got) != 1 {
-		t.Errorf("the reply was answered %d times", len(got))
-	}
+	saidOnce(t, w, key, "An empty list already totals 0.")
 }
 
 func TestReplyJustAsTheRunEndsIsNotLost(t *testing.T) {

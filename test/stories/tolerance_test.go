@@ -81,9 +81,7 @@ func TestIntakeSaysSoIfItCannotSearch(t *testing.T) {
 	says(t, w.Advance(key), "TASK intake")
 	w.Linear.FailOnce("Search", fakelinear.Forbidden)
 	says(t, w.Do(key, rig.Put(".cycler/issues.json", `[{"title": "Count all", "acceptance": ["6"]}]`), rig.Done("Split.")), "DONE")
-	if len(w.Said(key, "may be a duplicate")) != 1 {
-		t.Errorf("the comments are %q", w.Said(key, ""))
-	}
+	saidOnce(t, w, key, "may be a duplicate")
 }
 
 func TestAContractsFaultsReachTheAuthorUnescaped(t *testing.T) {

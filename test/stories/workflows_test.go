@@ -77,9 +77,7 @@ func TestIntakeFilesWellFormedIssuesAndDelegatesNone(t *testing.T) {
 	if filed := issues[len(issues)-1]; len(issues) != 3 || filed.Parent != key || filed.Delegated || !strings.Contains(filed.Description, "- [ ] 1 2 3 totals 6") {
 		t.Errorf("the board has %+v", issues)
 	}
-	if len(w.Said(key, known+" already covers")) != 1 {
-		t.Errorf("the comments are %q", w.Said(key, ""))
-	}
+	saidOnce(t, w, key, known+" already covers")
 	says(t, w.Exec(w.Home.Worktree(key), "board", "show", strings.ToLower(key)), "", rig.SampleText, "Count every price")
 	if got := w.Exec(w.Home.Worktree(key), "board", "file", "any.json"); got.Code == 0 || !strings.Contains(got.Stderr, "only the engine") {
 		t.Errorf("an author filed issues by itself: %+v", got)
